@@ -1,0 +1,153 @@
+"""The installed plugins and their methods."""
+
+import threading
+from collections.abc import Iterable
+from importlib import metadata
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+import pluggy
+
+from fdagui.data import InputError, Record, unknown
+from fdagui.plugin import CONTRACT_VERSION, Candidate, Defaults, Method, Preset, Shape
+from fdagui.plugin.hooks import Hooks
+
+Kind = TypeVar("Kind", bound=Method)
+
+
+class PluginInfo(Record):
+    name: str
+    """The module that the entry point names."""
+    package: str
+    version: str
+    methods: tuple[str, ...] = ()
+    error: str = ""
+    enabled: bool = True
+
+
+class Registry:
+    """Each plugin is loaded on its own, so a broken one is listed and stops nothing else."""
+
+    def __init__(self) -> None:
+        self._manager = pluggy.PluginManager("fdagui")
+        self._manager.add_hookspecs(Hooks)
+        self.methods: dict[str, type[Method]] = {}
+        self.plugins: list[PluginInfo] = []
+
+    @classmethod
+    def installed(cls) -> "Registry":
+        registry, off = cls(), turned_off()
+        points = [
+            (point.dist.name if point.dist else "", point)
+            for point in metadata.entry_points(group="fdagui")
+        ]
+        # Built-in methods come first, so that no other plugin can take over their ids.
+        for package, point in sorted(points, key=lambda pair: (pair[0] != "fdagui", pair[0])):
+            version = point.dist.version if point.dist else ""
+            methods: tuple[str, ...] = ()
+            error = ""
+            if point.value not in off:
+                try:
+                    methods = registry.add(point.load(), point.value)
+                except (Exception, SystemExit) as fault:
+                    error = f"{type(fault).__name__}: {fault}"
+            enabled = point.value not in off
+            registry.plugins.append(
+                PluginInfo(point.value, package, version, methods, error, enabled)
+            )
+        return registry
+
+    def add(self, plugin: object, name: str) -> tuple[str, ...]:
+        """Register a module or object that has hooks, and return the ids of its methods."""
+        wanted = getattr(plugin, "CONTRACT_VERSION", CONTRACT_VERSION)
+        if wanted != CONTRACT_VERSION:
+            raise InputError(
+                f"{name} was written for version {wanted} of the plugin contract; "
+                f"this fdagui has version {CONTRACT_VERSION}."
+            )
+        added: dict[str, type[Method]] = {}
+        for method in getattr(plugin, "fdagui_methods", tuple)():
+            if not (issubclass(method, Method) and getattr(method, "id", "").isidentifier()):
+                raise InputError(
+                    f"{method.__name__} must derive from a kind of method and set `id`."
+                )
+            if rival := self.methods.get(method.id) or added.get(method.id):
+                raise InputError(f"The id '{method.id}' is already taken by {rival.__module__}.")
+            added[method.id] = method
+        self._manager.register(plugin, name)
+        self.methods.update(added)
+        return tuple(added)
+
+    def remove(self, name: str) -> None:
+        """Undo `add`."""
+        for method in getattr(self._manager.unregister(name=name), "fdagui_methods", tuple)():
+            del self.methods[method.id]
+
+    @property
+    def failed(self) -> list[PluginInfo]:
+        return [plugin for plugin in self.plugins if plugin.error]
+
+    def of_kind(self, kind: type[Kind]) -> dict[str, type[Kind]]:
+        return {id: method for id, method in self.methods.items() if issubclass(method, kind)}
+
+    def find(self, id: str, kind: type[Kind], what: str = "method") -> type[Kind]:
+        methods = self.of_kind(kind)
+        if found := methods.get(id) or methods.get(id.lower()):
+            return found
+        raise unknown(what, id, methods)
+
+    def candidates(self, shape: Shape) -> tuple[list[Candidate], list[str]]:
+        """Auto's candidates, and a note for each plugin that failed to give its own."""
+        return self._gather(self._manager.hook.fdagui_candidates, shape=shape)
+
+    def presets(self) -> list[Preset]:
+        return self._gather(self._manager.hook.fdagui_presets)[0]
+
+    def defaults(self) -> Defaults:
+        defaults: Defaults | None = self._manager.hook.fdagui_defaults()
+        if defaults is None:
+            raise InputError("No plugin supplies the default steps: turn the built-in ones on.")
+        return defaults
+
+    @staticmethod
+    def _gather(hook: pluggy.HookCaller, **offered: Any) -> tuple[list[Any], list[str]]:
+        items: list[Any] = []
+        faults = []
+        for implementation in hook.get_hookimpls():
+            function: Any = implementation.function
+            try:
+                items += list(function(*(offered[name] for name in implementation.argnames)))
+            except Exception as fault:
+                faults.append(f"The plugin {implementation.plugin_name} failed: {fault}")
+        return items, faults
+
+
+_current: Registry | None = None
+_loading = threading.Lock()
+
+
+def registry() -> Registry:
+    """The installed plugins, loaded at the first call."""
+    global _current
+    with _loading:
+        _current = _current or Registry.installed()
+        return _current
+
+
+def _turned_off_file() -> Path:
+    return platformdirs.user_config_path("fdagui", appauthor=False) / "plugins-off.txt"
+
+
+def turned_off() -> set[str]:
+    file = _turned_off_file()
+    return set(file.read_text(encoding="utf-8").split()) if file.is_file() else set()
+
+
+def turn_off(names: Iterable[str]) -> None:
+    """Remember which plugins are off, in every interface, and load the others afresh."""
+    global _current
+    file = _turned_off_file()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("\n".join(sorted(names)), encoding="utf-8")
+    _current = None

@@ -1,0 +1,79 @@
+"""What `fit` returns: records of arrays and plain values, which is all that a model file holds."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fdagui.data import Array, Curves, Indices, IrregularCurves, Record, Target
+from fdagui.plugin.parameters import Value
+from fdagui.plugin.views import View
+
+Data: TypeAlias = Curves | IrregularCurves | Array
+"""What passes between steps. An array is features: (curves, features)."""
+
+
+class Fit(Record):
+    """A fitted step. Its answer for a curve must not depend on the other curves in the batch."""
+
+    def views(self, data: Any, target: Target) -> list[View]:
+        """Pictures of what was learned, given the step's own training input."""
+        return []
+
+    def profiles(self) -> dict[str, Array]:
+        """Named figures with one value for each input feature, drawn along x where there is one."""
+        return {}
+
+    def settled(self) -> dict[str, Value]:
+        """Parameters whose value came from the data: capped, Relative, or left as None."""
+        return {}
+
+    def selection(self) -> "Selection | None":
+        """The points of the curve that this step chose, if it chose any."""
+        return None
+
+
+class TransformerFit(Fit):
+    def transform(self, data: Any, /) -> Data:
+        raise NotImplementedError
+
+
+class PredictorFit(Fit):
+    def predict(self, data: Any, /) -> Array:
+        """Numbers as (curves,), or finite scores as (curves, classes), highest for the likeliest.
+
+        A softmax turns scores into probabilities. Return them before any such squashing: where
+        they are linear in the curve, the user is shown β(t).
+        """
+        raise NotImplementedError
+
+
+class Selection(TransformerFit):
+    """Chosen points. The user is shown the relevance curve, and the points on the data."""
+
+    columns: Indices
+    """Columns of `Curves.flat`, in order of selection."""
+    x: Array
+    """The grid that they were chosen from."""
+    relevance: Array
+    """One value for each column of `Curves.flat`."""
+    measure: str = "relevance"
+
+    def transform(self, curves: Curves, /) -> Array:
+        return curves.flat.take(self.columns, axis=1)
+
+    def profiles(self) -> dict[str, Array]:
+        return {self.measure: self.relevance}
+
+    def settled(self) -> dict[str, Value]:
+        return {"points": len(self.columns)}
+
+    def selection(self) -> "Selection":
+        return self
+
+    @property
+    def positions(self) -> Array:
+        return self.x[self.columns % len(self.x)]
+
+    @property
+    def channels(self) -> Indices:
+        return np.asarray(self.columns // len(self.x))

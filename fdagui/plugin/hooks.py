@@ -1,0 +1,78 @@
+"""The hooks through which a module in the `fdagui` entry point group contributes."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from fdagui.data import Goal, Record
+from fdagui.plugin.methods import Method
+
+CONTRACT_VERSION = 1
+"""A plugin module may state the version that it was written for, as `CONTRACT_VERSION`."""
+
+hookimpl = pluggy.HookimplMarker("fdagui")
+_hookspec = pluggy.HookspecMarker("fdagui")
+
+
+class Shape(Record):
+    """All that is known when Auto's candidates are chosen: nothing about the values."""
+
+    goal: Goal
+    curves: int
+    points: int
+    channels: int
+    classes: int
+    irregular: bool
+
+
+class Candidate(Record):
+    """A recipe for Auto to try."""
+
+    recipe: str
+    complexity: int = 50
+    """From 0 to 100: how hard its model is to explain. Auto offers the lowest that does well."""
+    cost: float = 1.0
+    """Rough time, in any unit shared with the other candidates. Cheap ones run first."""
+
+
+class Preset(Record):
+    """A named starting point in the window."""
+
+    title: str
+    recipe: str
+    description: str = ""
+
+
+class Defaults(Record):
+    """Recipe text for the steps that the engine adds by itself."""
+
+    gridding: str
+    """Puts irregular curves on a grid."""
+    channel_scaling: str
+    """Makes channels in different units comparable."""
+    novelty: str
+    """Gives two features that grow as a curve gets unusual: T² and residual distance."""
+    early: str
+    """The recipe for early prediction."""
+
+
+class Hooks:
+    @_hookspec
+    def fdagui_methods(self) -> Iterable[type[Method]]:
+        """The method classes that this plugin adds."""
+        raise NotImplementedError
+
+    @_hookspec
+    def fdagui_candidates(self, shape: Shape) -> Iterable[Candidate]:
+        """Recipes that Auto should try on data of this shape."""
+        raise NotImplementedError
+
+    @_hookspec
+    def fdagui_presets(self) -> Iterable[Preset]:
+        """Recipes to offer as starting points."""
+        raise NotImplementedError
+
+    @_hookspec(firstresult=True)
+    def fdagui_defaults(self) -> Defaults:
+        """The steps that the engine adds by itself."""
+        raise NotImplementedError

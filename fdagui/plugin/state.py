@@ -1,0 +1,119 @@
+"""Records to and from JSON values and arrays, with no pickle and no import by name."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fdagui.data import InputError, Record
+from fdagui.data.record import RECORD_TYPES, type_name
+from fdagui.plugin.methods import Method
+
+
+class Missing:
+    """Stands for state whose plugin is absent. It saves again unchanged, and refuses any use."""
+
+    def __init__(self, header: dict[str, str], fields: dict[str, Any]) -> None:
+        self.header, self.fields = header, fields
+
+    @property
+    def plugin(self) -> str:
+        return self.header["type"].partition(".")[0]
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise InputError(
+            f"This needs the plugin '{self.plugin}', which is not installed or is off."
+        )
+
+
+def encode(root: object) -> tuple[dict[str, Any], list[NDArray[Any]]]:
+    """A JSON document and the arrays that it refers to. What is shared is stored once."""
+    records: list[dict[str, Any]] = []
+    arrays: list[NDArray[Any]] = []
+    # Holding each object keeps its id from being reused.
+    seen: dict[int, tuple[object, dict[str, int]]] = {}
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return {"float": repr(value)}
+        if value is None or isinstance(value, bool | int | float | str):
+            return value
+        if isinstance(value, tuple | list):
+            return [visit(item) for item in value]
+        if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+            return {"dict": {key: visit(item) for key, item in value.items()}}
+        if id(value) not in seen:
+            if isinstance(value, np.ndarray) and value.dtype.kind in "biufU":
+                arrays.append(value)
+                seen[id(value)] = value, {"array": len(arrays) - 1}
+            else:
+                header, fields = _parts(value)
+                entry = {**header, "fields": {name: visit(item) for name, item in fields.items()}}
+                records.append(entry)
+                seen[id(value)] = value, {"record": len(records) - 1}
+        return seen[id(value)][1]
+
+    return {"root": visit(root), "records": records}, arrays
+
+
+def _parts(value: Any) -> tuple[dict[str, str], dict[str, Any]]:
+    header = {"type": type_name(type(value))}
+    if isinstance(value, Missing):
+        return value.header, value.fields
+    if isinstance(value, Method):
+        return {**header, "method": value.id}, dict(value)
+    if isinstance(value, Record) and dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)] + list(value.also_saved)
+        return header, {name: getattr(value, name) for name in names}
+    raise TypeError(f"A {type(value).__name__} cannot be saved: keep arrays and plain values only.")
+
+
+def decode(
+    document: Mapping[str, Any],
+    arrays: Sequence[NDArray[Any]],
+    methods: Mapping[str, type[Method]],
+) -> tuple[Any, list[str]]:
+    """What `encode` was given, with lists as tuples, and the plugins that were missing."""
+    records: list[Any] = []
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, list):
+            return tuple(visit(item) for item in value)
+        if not isinstance(value, dict):
+            return value
+        ((tag, content),) = value.items()
+        if tag == "dict":
+            return {key: visit(item) for key, item in content.items()}
+        return (
+            float(content) if tag == "float" else {"array": arrays, "record": records}[tag][content]
+        )
+
+    # A record refers only to earlier ones, so one pass builds them all.
+    for entry in document["records"]:
+        header = {key: text for key, text in entry.items() if key != "fields"}
+        fields = {name: visit(item) for name, item in entry["fields"].items()}
+        records.append(_build(header, fields, methods))
+    missing = sorted({record.plugin for record in records if isinstance(record, Missing)})
+    return visit(document["root"]), missing
+
+
+def _build(
+    header: dict[str, str], fields: dict[str, Any], methods: Mapping[str, type[Method]]
+) -> Any:
+    if "method" in header:
+        method = methods.get(header["method"])
+        return method(**fields) if method else Missing(header, fields)
+    if header["type"] not in RECORD_TYPES:
+        return Missing(header, fields)
+    record_type = RECORD_TYPES[header["type"]]
+    cached = {name: fields.pop(name) for name in record_type.also_saved}
+    record = record_type(**fields)
+    vars(record).update(cached)
+    return record

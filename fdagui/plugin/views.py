@@ -1,0 +1,133 @@
+"""Pictures and tables as plain data. The window and every report format draw them.
+
+All text is plain text. `rows` are positions in the training curves that `views` was given; the
+window uses them to link a view to the other panels.
+"""
+
+from typing import TypeAlias
+
+from fdagui.data import AnyCurves, Array, Indices, Record, Target
+
+
+class Line(Record):
+    x: Array
+    y: Array
+    label: str = ""
+    colour: int | None = 0
+    """A position in the palette, where class k has colour k; None is neutral grey."""
+    dashed: bool = False
+
+
+class Band(Record):
+    """The area between two lines."""
+
+    x: Array
+    low: Array
+    high: Array
+    label: str = ""
+    colour: int | None = 0
+
+
+class Points(Record):
+    x: Array
+    y: Array
+    label: str = ""
+    colour: int | Target | None = 0
+    """A Target colours each point by its class or number, with a legend."""
+    rows: Indices | None = None
+
+
+class Bars(Record):
+    x: Array
+    heights: Array
+    label: str = ""
+    colour: int | None = 0
+
+
+class Marks(Record):
+    """Vertical lines at places on the x axis, each with an optional short text."""
+
+    x: Array
+    texts: tuple[str, ...] = ()
+    label: str = ""
+
+
+class Image(Record):
+    values: Array
+    """(len(y), len(x)), at evenly spaced x and y."""
+    x: Array
+    y: Array
+    label: str = ""
+    diverging: bool = False
+
+
+class Bundle(Record):
+    """Many curves at once: one channel of `curves`."""
+
+    curves: AnyCurves
+    channel: int = 0
+    label: str = ""
+    colour: int | Target | None = None
+    rows: Indices | None = None
+
+
+Layer: TypeAlias = Line | Band | Points | Bars | Marks | Image | Bundle
+
+
+class Plot(Record):
+    """Layers are drawn in order, the last on top."""
+
+    title: str
+    x_label: str
+    y_label: str
+    layers: tuple[Layer, ...]
+    caption: str = ""
+    log_x: bool = False
+    log_y: bool = False
+
+
+Cell: TypeAlias = str | int | float | None
+
+
+class Table(Record):
+    title: str
+    header: tuple[str, ...]
+    cells: tuple[tuple[Cell, ...], ...]
+    """Row by row. Numbers stay numbers, so that spreadsheets get them in full."""
+    caption: str = ""
+    shaded: bool = False
+    """Tint each number by its size, as in a confusion matrix."""
+    rows: tuple[tuple[Indices | None, ...], ...] = ()
+    """The curves behind each cell; a single entry stands for its whole row."""
+
+
+class Text(Record):
+    title: str
+    text: str
+
+
+View: TypeAlias = Plot | Table | Text
+
+
+class Section(Record):
+    """Views under one heading: a tab in the window, a chapter in a report."""
+
+    title: str
+    views: tuple[View, ...]
+
+
+# Okabe and Ito's colours, then Paul Tol's muted and light ones: safe for colour-blind readers.
+PALETTE = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#999933", "#882255",
+    "#44AA99", "#6655CC", "#DDCC77", "#117733", "#AA4499", "#EE8866", "#77AADD", "#BBCC33",
+    "#FFAABB", "#8C613C",
+)  # fmt: skip
+
+
+def shown(cell: Cell) -> str:
+    """A table cell as people should read it."""
+    if isinstance(cell, float):
+        if cell != cell:
+            return ""
+        return f"{cell:.0f}" if 1e4 <= abs(cell) < 1e9 else f"{cell:.4g}"
+    return "" if cell is None else str(cell)
