@@ -1,0 +1,42 @@
+"""Timing, reference data and table printing shared by the benchmarks."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+ROOT = Path(__file__).resolve().parent.parent
+Answer = TypeVar("Answer")
+
+
+def best_time(job: Callable[[], Answer], runs: int = 3) -> tuple[float, Answer]:
+    """The shortest wall time of several runs, so that imports and compilation do not count."""
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        answer = job()
+        times.append(time.perf_counter() - start)
+    return min(times), answer
+
+
+def data_file(name: str) -> Path:
+    """A sample, or one of the public reference sets that live beside the checkout."""
+    for folder in (ROOT / "sample_data", ROOT.parent / "shared" / "data" / "reference"):
+        if (path := folder / f"{name}.csv").is_file():
+            return path
+    sys.exit(f"This benchmark needs {name}.csv in ../shared/data/reference.")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Markdown, printed as each row arrives."""
+
+    def line(cells: Sequence[object]) -> None:
+        texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
+        print("| " + " | ".join(text.replace("|", "\\|") for text in texts) + " |", flush=True)
+
+    line(header)
+    line(["---"] * len(header))
+    for row in rows:
+        line(row)
+    print()
