@@ -17,6 +17,7 @@ from fdagui.data import (
     listing,
 )
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
+from fdagui.data.tidy import tidy_curves
 from fdagui.plugin.compiled import compiled
 from fdagui.plugin.fits import Data, Fit, PredictorFit, Selection, TransformerFit
 from fdagui.plugin.hooks import CONTRACT_VERSION, Candidate, Defaults, Preset, Shape, hookimpl
@@ -112,6 +113,7 @@ __all__ = [
     "interpolate",
     "listing",
     "option",
+    "tidy_curves",
     "trapezoid_weights",
     "tuned",
 ]
