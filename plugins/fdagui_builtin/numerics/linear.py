@@ -1,5 +1,7 @@
 """Centring, and the fitted state of every linear predictor."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fdagui.plugin import Array, PredictorFit, Value
@@ -30,3 +32,16 @@ class LinearFit(PredictorFit):
 
     def settled(self) -> dict[str, Value]:
         return self.chosen
+
+
+def nested_predictions(
+    scores: Array, slopes: Array, intercept: Array, sizes: Sequence[int]
+) -> Array:
+    """(sizes, curves, responses) from the first k of some uncorrelated scores, for each size k.
+
+    `scores` are (curves, components) and `slopes` are (components, responses).
+    """
+    terms = np.empty((len(slopes) + 1, len(scores), len(intercept)))
+    terms[0] = intercept
+    terms[1:] = scores.T[:, :, None] * slopes[:, None, :]
+    return terms.cumsum(axis=0)[np.minimum(sizes, len(slopes))]

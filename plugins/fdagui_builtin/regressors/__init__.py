@@ -1,1 +1,9 @@
 """Built-in regressors."""
+
+from fdagui.plugin import Method, hookimpl
+from fdagui_builtin.regressors.pls import Pls
+
+
+@hookimpl
+def fdagui_methods() -> list[type[Method]]:
+    return [Pls]

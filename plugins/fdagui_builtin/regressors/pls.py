@@ -1,0 +1,91 @@
+"""Partial least squares regression."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+
+from fdagui.plugin import (
+    Array,
+    Bars,
+    Plot,
+    Points,
+    Predictor,
+    Regressor,
+    Target,
+    Task,
+    View,
+    tuned,
+)
+from fdagui_builtin.numerics.linear import LinearFit, nested_predictions
+from fdagui_builtin.numerics.pls import PlsComponents, pls_components
+
+
+class PlsFit(LinearFit):
+    components: PlsComponents
+
+    def profiles(self) -> dict[str, Array]:
+        return {"VIP": self.components.vip()}
+
+    def views(self, features: Array, target: Target) -> list[View]:
+        size = len(self.components)
+        if not size:
+            return []
+        shares = 100 * self.components.explained() / target.matrix.var(axis=0, ddof=1).sum()
+        explained = Plot(
+            "What each PLS component explains",
+            "component",
+            f"variance of {target.name} (%)",
+            (Bars(np.arange(1.0, size + 1), shares),),
+            f"Together they explain {shares.sum():.1f}% in the training curves.",
+        )
+        if size == 1:
+            return [explained]
+        first, second = self.components.scores(features).T[:2]
+        scores = Plot(
+            "PLS scores",
+            "component 1",
+            "component 2",
+            (Points(first, second, colour=target, rows=np.arange(len(target))),),
+            "The components were fitted to these curves' targets, so the pattern is clearer here "
+            "than it will be for new curves.",
+        )
+        return [explained, scores]
+
+
+class PartialLeastSquares(Predictor):
+    """Least squares of the target, or of class indicators, on the first PLS components."""
+
+    components: int = tuned(range(1, 21), default=5, ge=1, help="How many PLS components to use")
+
+    def fit(self, features: Array, target: Target, task: Task, /) -> PlsFit:
+        pls = pls_components(features, target.matrix, self.components, task)
+        columns = slice(None) if target.classes else 0
+        coefficients, intercept = pls.coefficients()[:, columns], pls.response_centre[columns]
+        return PlsFit(pls.centre, coefficients, intercept, {"components": len(pls)}, pls)
+
+    @classmethod
+    def path(
+        cls, settings: Sequence[Self], train: Array, target: Target, test: Array, task: Task, /
+    ) -> Iterator[Array]:
+        sizes = [setting.components for setting in settings]
+        pls = pls_components(train, target.matrix, max(sizes), task)
+        steps = nested_predictions(
+            pls.scores(test), pls.response_loadings, pls.response_centre, sizes
+        )
+        return iter(steps if target.classes else steps[..., 0])
+
+
+class Pls(PartialLeastSquares, Regressor):
+    """Predicts a number from the few directions in the curves that vary most with it.
+
+    The usual first choice for spectra. Each component has the greatest covariance with what the
+    earlier ones left unexplained. VIP above 1 marks the parts of the curve that they draw on most.
+    """
+
+    id = "pls"
+    title = "PLS regression"
+    citation = (
+        "Preda, C. and Saporta, G. (2005). PLS regression on a stochastic process. "
+        "Computational Statistics and Data Analysis 48, 149–158."
+    )
