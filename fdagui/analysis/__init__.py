@@ -1,0 +1,1 @@
+"""Recipes, validation, tuning, Auto and early prediction. Only this package splits data."""

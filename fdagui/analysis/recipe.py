@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fdagui.analysis.registry import registry
+from fdagui.analysis.registry import Kind, registry
 from fdagui.data import Goal, InputError, unknown
 from fdagui.plugin import Form, Predictor, Step, Transformer, Value
 from fdagui.plugin.parameters import Parameter
@@ -56,7 +56,7 @@ class RecipeStep:
             key = tuple(values.get(name) for name in parameters)
             if key not in distinct:
                 # Validation would turn a Relative into a plain number, so put the values back.
-                distinct[key] = _validated(self.method, values).model_copy(update=values)
+                distinct[key] = validated(self.method, values).model_copy(update=values)
         return list(distinct.values())
 
     def gives(self, form: Form) -> Form:
@@ -192,7 +192,10 @@ def _typed(method: type[Step], parameter: Parameter, word: str) -> Value:
     return int(number) if parameter.type == "int" else number
 
 
-def _validated(method: type[Step], values: dict[str, Value]) -> Step:
+def validated(method: type[Kind], values: dict[str, Value]) -> Kind:
+    """An instance of the method, or an InputError that names the parameter at fault."""
+    for name in values.keys() - method.parameters().keys():
+        raise unknown(f"{method.id} parameter", name, method.parameters())
     try:
         return method(**values)
     except ValidationError as error:

@@ -1,0 +1,1 @@
+"""Results as words and views, which the window, the terminal and reports all show."""

@@ -1,0 +1,193 @@
+"""A Result's views, gathered under their headings."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fdagui.analysis.chain import Chain, as_input
+from fdagui.analysis.explain import errors, importance, pictures
+from fdagui.analysis.ranking import ranking
+from fdagui.analysis.study import Study, present_classes
+from fdagui.data import AnyCurves, Curves, Indices, InputError, IrregularCurves, Target
+from fdagui.plugin import Data, Fit, Line, Marks, Plot, Points, Text, View
+from fdagui.plugin.views import Cell, Section
+
+if TYPE_CHECKING:
+    from fdagui.analysis.result import Result
+
+SUMMARY, COMPARISON, ERRORS, ROC = "Summary", "Comparison", "Errors", "ROC"
+WHAT_MATTERS, STEPS, CURVES = "What matters", "Model", "Curves"
+UNUSUAL, PREDICTIONS = "Unusual curves", "Predictions"
+
+
+def sections(result: "Result") -> tuple[Section, ...]:
+    study, held_out, model = result.study, result.held_out, result.model
+    curves, rows = study.training_curves, study.rows[study.training]
+    target, axes = study.target[study.training], curves.axes
+    summary = [errors.score_table(result.scores), errors.key_figure(held_out), _model_text(result)]
+    if result.shuffled_losses is not None:
+        summary.append(
+            errors.permutation_plot(result.shuffled_losses, result.loss, bool(target.classes))
+        )
+    profiles, own, processed = _step_views(model.chains[0], curves, target, rows)
+    matters = importance.importance_views(model, curves, target, rows)
+    if result.coefficients:
+        matters += importance.coefficient_views(result.coefficients, axes)
+    matters += [
+        *profiles,
+        *importance.stability_views(result.fold_selections, axes),
+        *result.tuning,
+    ]
+    if len(model.chains) > 1 and own:
+        own.insert(0, Text("The blend's main member", f"These views are of {model.chains[0]}."))
+    shown = _curve_plots("Curves as read", curves, target, rows)
+    if processed is not curves:
+        shown += _curve_plots("Curves after preprocessing", processed, target, rows)
+    contents = {
+        SUMMARY: summary,
+        COMPARISON: _comparison(result),
+        ERRORS: errors.error_views(held_out, study.data, model.margin),
+        ROC: errors.roc(held_out),
+        WHAT_MATTERS: matters,
+        STEPS: own,
+        CURVES: shown,
+        UNUSUAL: _unusual_views(study, model.domain.span),
+        PREDICTIONS: _prediction_views(result),
+    }
+    return tuple(Section(title, tuple(views)) for title, views in contents.items() if views)
+
+
+def _model_text(result: "Result") -> Text:
+    text = f"{result.description}\nValidated with {result.study.validation}"
+    text += ", which repeated the whole search." if result.candidates else "."
+    if simplest := result.simplest:
+        text += (
+            f"\nThe simplest model that did about as well in training is {simplest.plain_description}: "
+            f"{simplest.description}. On held-out curves: {simplest.headline}."
+        )
+    return Text("Model", text)
+
+
+def _comparison(result: "Result") -> list[View]:
+    if not result.candidates:
+        return []
+    table = ranking(result.candidates)
+    caption = f"{table.caption} Auto's own figure includes the choice, and is the one to report."
+    return [replace(table, title="Recipes that Auto tried", caption=caption)]
+
+
+def _step_views(
+    chain: Chain, curves: AnyCurves, target: Target, rows: Indices
+) -> tuple[list[View], list[View], AnyCurves]:
+    """The steps' profiles along x, their own views, and the curves as last seen."""
+    profiles: list[View] = []
+    own: list[View] = []
+    data: Data = curves
+    known = present_classes(target)[0]
+    for step in chain.steps:
+        if isinstance(data, Curves | IrregularCurves):
+            curves = data
+        try:
+            own += [
+                pictures.relinked(view, rows)
+                for view in step.fit.views(as_input(step.method, data), known)
+            ]
+            if isinstance(data, Curves):
+                profiles += _profile_plots(step.fit, data)
+        except Exception as fault:
+            own.append(
+                Text(step.method.name(), f"Its views failed: {type(fault).__name__}: {fault}")
+            )
+        if step is not chain.steps[-1]:
+            data = step.transform(data)
+    return profiles, own, curves
+
+
+def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
+    selection = fit.selection()
+    marks = (Marks(selection.positions, label="selected"),) if selection else ()
+    return [
+        Plot(
+            f"{name[:1].upper()}{name[1:]} of each point",
+            curves.axes.x_label,
+            name,
+            (*pictures.along_x(curves.x, values, curves.axes), *marks),
+        )
+        for name, values in fit.profiles().items()
+    ]
+
+
+def _curve_plots(title: str, curves: AnyCurves, target: Target, rows: Indices) -> list[View]:
+    axes = curves.axes
+    plots: list[View] = []
+    for channel in pictures.shown_channels(curves):
+        bundle = pictures.bundle(curves, channel, target, rows)
+        caption = (
+            f"{len(bundle.curves)} of the {len(curves):,} curves are drawn."
+            if len(bundle.curves) < len(curves)
+            else ""
+        )
+        plots.append(
+            Plot(
+                pictures.in_channel(title, axes, channel),
+                axes.x_label,
+                axes.y_label,
+                (bundle,),
+                caption,
+            )
+        )
+    return plots
+
+
+def _unusual_views(study: Study, span: tuple[float, float]) -> list[View]:
+    novelty, distances = study.novelty(span)
+    rows, target = study.rows[study.training], study.target[study.training]
+    relative = distances / np.where(novelty.limits > 0, novelty.limits, 1)
+    marked = np.flatnonzero(novelty.beyond(distances))
+    marked = marked[np.argsort(-relative[marked].max(axis=1), kind="stable")]
+    limits = Line(np.array([0.0, 1, 1]), np.array([1.0, 1, 0]), "limits", None, dashed=True)
+    plot = Plot(
+        "Distance from the other curves",
+        "T² (relative to its limit)",
+        "residual distance (relative to its limit)",
+        (limits, Points(relative[:, 0], relative[:, 1], colour=target, rows=rows)),
+        "Far right: an extreme case of the usual variation. High up: a shape that the others lack.",
+    )
+    columns: dict[str, list[Cell]] = {
+        "id": [study.data.ids[row] for row in rows[marked]],
+        "T² / limit": relative[marked, 0].tolist(),
+        "residual / limit": relative[marked, 1].tolist(),
+    }
+    caption = (
+        "They were not left out. A few ordinary curves in a hundred pass the limits by chance."
+    )
+    return [
+        plot,
+        *(
+            [pictures.table_of("Beyond the limits", columns, rows[marked], caption)]
+            if len(marked)
+            else []
+        ),
+    ]
+
+
+def _prediction_views(result: "Result") -> list[View]:
+    data, truth = result.data, result.held_out.truth
+    rows, first, outputs = errors.by_curve(result.held_out)
+    values = truth.values[first].tolist()
+    columns: dict[str, list[Cell]] = {
+        "id": [data.ids[row] for row in rows],
+        "observed": [truth.classes[k] for k in values] if truth.classes else values,
+        **errors.answer_columns(outputs, truth.classes, None),
+    }
+    caption = "Each was made by a model that had not seen the curve; repeats are averaged."
+    views: list[View] = [pictures.table_of("Held-out predictions", columns, rows, caption)]
+    if len(result.unlabelled_rows):
+        title = f"Curves with no {truth.name}"
+        try:
+            table = result.model.assess(data.take(result.unlabelled_rows)).table
+            views.insert(0, replace(pictures.relinked(table, result.unlabelled_rows), title=title))
+        except InputError as error:
+            views.insert(0, Text(title, f"They could not be predicted. {error}"))
+    return views

@@ -1,0 +1,77 @@
+"""Small builders that several views share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fdagui.data import AnyCurves, Array, Axes, Indices, Target
+from fdagui.plugin import Bundle, Layer, Line, Plot, Points, Table, View
+from fdagui.plugin.views import Cell
+
+MOST_CURVES = 150
+_MOST_VALUES = 300_000
+_MOST_CHANNELS = 8
+
+
+def representative(target: Target, most: int) -> Indices:
+    """Ascending positions of up to `most` curves, spread evenly over the target's values."""
+    if len(target) <= most:
+        return np.arange(len(target))
+    picks = np.argsort(target.values, kind="stable")[
+        np.linspace(0, len(target) - 1, most).astype(int)
+    ]
+    rare = np.unique(target.values, return_index=True)[1] if target.classes else picks
+    return np.union1d(picks, rare)
+
+
+def bundle(curves: AnyCurves, channel: int, target: Target, rows: Indices) -> Bundle:
+    """Enough of the curves to show their spread, and few enough to store with every result."""
+    points = len(curves.curve(0)[0]) * curves.channels
+    chosen = representative(target, min(MOST_CURVES, max(12, _MOST_VALUES // max(points, 1))))
+    shown = curves if len(chosen) == len(curves) else curves[chosen]
+    return Bundle(shown, channel, colour=target[chosen], rows=rows[chosen])
+
+
+def shown_channels(curves: AnyCurves) -> range:
+    return range(min(curves.channels, _MOST_CHANNELS))
+
+
+def in_channel(title: str, axes: Axes, channel: int) -> str:
+    return f"{title}: {axes.channels[channel]}" if len(axes.channels) > 1 else title
+
+
+def along_x(x: Array, values: Array, axes: Axes) -> tuple[Layer, ...]:
+    """One line for each channel of a figure that has a value at every point."""
+    rows = values.reshape(-1, len(x))
+    return tuple(
+        Line(x, row, axes.channels[k] if len(rows) > 1 else "", k) for k, row in enumerate(rows)
+    )
+
+
+def table_of(
+    title: str, columns: Mapping[str, Sequence[Cell]], rows: Indices, caption: str = ""
+) -> Table:
+    """A table with one row for each of some curves."""
+    links = tuple((row,) for row in rows[:, None]) if len(rows) <= 2_000 else ()
+    return Table(
+        title, tuple(columns), tuple(zip(*columns.values(), strict=True)), caption, rows=links
+    )
+
+
+def relinked(view: View, rows: Indices) -> View:
+    """A step's view, with its positions among the training curves turned into Dataset rows."""
+    if isinstance(view, Table):
+        links = tuple(
+            tuple(None if cell is None else rows[cell] for cell in row) for row in view.rows
+        )
+        return replace(view, rows=links)
+    if isinstance(view, Plot):
+        layers = tuple(
+            replace(layer, rows=rows[layer.rows])
+            if isinstance(layer, Points | Bundle) and layer.rows is not None
+            else layer
+            for layer in view.layers
+        )
+        return replace(view, layers=layers)
+    return view

@@ -1,0 +1,116 @@
+"""A recipe laid out for one data set: the tree of its settings, with per-curve steps already run."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fdagui.analysis.chain import FittedStep, as_input, width
+from fdagui.analysis.recipe import MOST_SETTINGS, Recipe, RecipeStep, too_many_settings
+from fdagui.analysis.registry import registry
+from fdagui.analysis.resources import require_memory
+from fdagui.data import AnyCurves, Curves, Target
+from fdagui.plugin import Data, Form, Predictor, Step, Task, Transformer
+
+_TYPICAL_FEATURES = 50
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One setting of the leading per-curve steps, and all the curves after them."""
+
+    steps: tuple[FittedStep, ...]
+    data: Data
+
+
+@dataclass(frozen=True)
+class Space:
+    text: str
+    branches: list[Branch]
+    levels: list[list[Step]]
+    """The candidate settings of each remaining step."""
+    job_memory: int
+    """Bytes that fitting one fold takes."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.branches), *map(len, self.levels)
+
+    @property
+    def predictor(self) -> Predictor:
+        last = self.levels[-1][0]
+        assert isinstance(last, Predictor)
+        return last
+
+    @property
+    def has_closed_form(self) -> bool:
+        """Whether the predictor's own leave-out predictions are honest here."""
+        overrides = any(
+            "leave_out" in vars(base)
+            for base in type(self.predictor).__mro__
+            if base is not Predictor
+        )
+        earlier = (level[0] for level in self.levels[:-1])
+        return overrides and not any(isinstance(s, Transformer) and s.uses_target for s in earlier)
+
+
+def lay_out(recipe: Recipe, curves: AnyCurves, task: Task) -> Space:
+    levels = [step.settings() for step in completed(recipe, curves).steps]
+    if math.prod(map(len, levels)) > MOST_SETTINGS:
+        raise too_many_settings(str(recipe))
+    shared = 0
+    while isinstance(first := levels[shared][0], Transformer) and first.per_curve:
+        shared += 1
+    copy = 8 * len(curves) * width(curves)
+    job_memory = 2 * copy + _working_memory(levels, curves)
+    require_memory(
+        job_memory + copy * math.prod(map(len, levels[:shared])) * bool(shared), str(recipe)
+    )
+    # These steps see no target, so they cannot leak it.
+    blank = Target("", np.zeros(len(curves)))
+    branches = [Branch((), curves)]
+    for level in levels[:shared]:
+        branches = [
+            _extended(branch, setting, blank, task) for branch in branches for setting in level
+        ]
+    following = levels[shared][0]
+    branches = [Branch(branch.steps, as_input(following, branch.data)) for branch in branches]
+    return Space(str(recipe), branches, levels[shared:], job_memory)
+
+
+def _extended(branch: Branch, setting: Step, blank: Target, task: Task) -> Branch:
+    task.check()
+    step = FittedStep(setting, setting.fit(as_input(setting, branch.data), blank, task))
+    return Branch((*branch.steps, step), step.transform(branch.data))
+
+
+def _working_memory(levels: list[list[Step]], curves: AnyCurves) -> int:
+    peak, size = 0, width(curves)
+    for level in levels:
+        peak = max(peak, *(setting.memory(len(curves), size) for setting in (level[0], level[-1])))
+        if isinstance(level[0], Transformer) and level[0].gives("curves") == "features":
+            size = min(size, _TYPICAL_FEATURES)
+    return peak
+
+
+def completed(recipe: Recipe, curves: AnyCurves) -> Recipe:
+    """The recipe with the default steps that irregular or multichannel curves need."""
+    form: Form = "curves" if isinstance(curves, Curves) else "irregular"
+    if form == "curves" and curves.channels == 1:
+        return recipe
+    defaults = registry().defaults()
+    scaling = Recipe.parse(defaults.channel_scaling).steps
+    scaled = curves.channels == 1 or any(step.method is scaling[0].method for step in recipe.steps)
+    steps: list[RecipeStep] = []
+    for step in recipe.steps:
+        output = step.gives(form) if issubclass(step.method, Transformer) else "features"
+        scale_now = not scaled and output == "features"
+        if form == "irregular" and ("irregular" not in step.method.takes or scale_now):
+            steps += Recipe.parse(defaults.gridding).steps
+            output = "curves" if output == "irregular" else output
+        if scale_now:
+            steps += scaling
+            scaled = True
+        steps.append(step)
+        form = output
+    return Recipe(tuple(steps))
