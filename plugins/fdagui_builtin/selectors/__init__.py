@@ -1,1 +1,9 @@
 """Built-in selectors."""
+
+from fdagui.plugin import Method, hookimpl
+from fdagui_builtin.selectors.rkvs import Rkvs
+
+
+@hookimpl
+def fdagui_methods() -> list[type[Method]]:
+    return [Rkvs]

@@ -1,0 +1,109 @@
+"""Savitzky–Golay filtering: a polynomial fitted around each point, on the true x."""
+
+from math import factorial
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from fdagui.plugin import (
+    Array,
+    Curves,
+    InputError,
+    Preprocessor,
+    Target,
+    Task,
+    TransformerFit,
+    Value,
+    counted,
+    option,
+)
+from fdagui_builtin.numerics.derivative import derivative_axes
+
+# Points filtered by one matrix product.
+STRETCH = 64
+
+
+class Savgol(Preprocessor):
+    """Smooths each curve, or takes its derivative, with a moving polynomial.
+
+    A first derivative removes a constant offset, and a second a sloping baseline too. Both sharpen
+    overlapping peaks and amplify noise, which a wider window calms.
+    """
+
+    id = "savgol"
+    title = "Savitzky–Golay filter"
+    citation = (
+        "Savitzky, A. and Golay, M. J. E. (1964). Smoothing and differentiation of data by "
+        "simplified least squares procedures. Analytical Chemistry 36, 1627–1639."
+    )
+
+    window: int | None = option(
+        None, ge=3, le=5001, help="Points in each fit; an even number is raised by one"
+    )
+    degree: int | None = option(
+        None, ge=0, le=10, help="Degree of the polynomial; if left out, 2 or the derivative's order"
+    )
+    derivative: int = option(0, ge=0, le=4, help="0 smooths; 1 gives the slope; 2 the curvature")
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.degree is not None and self.degree < self.derivative:
+            raise ValueError("degree must be at least as large as derivative")
+        if self.window is not None and self.window | 1 <= (self.degree or self.derivative):
+            raise ValueError("window must be larger than degree and derivative")
+        return self
+
+    def fit(self, curves: Curves, target: Target, task: Task, /) -> "SavgolFit":
+        return self._for_grid(curves)
+
+    def apply(self, curves: Curves, /) -> Curves:
+        return self._for_grid(curves).transform(curves)
+
+    def _for_grid(self, curves: Curves) -> "SavgolFit":
+        sizes = [part.stop - part.start for part in curves.segments]
+        if min(sizes) <= self.derivative:
+            raise InputError(
+                f"Derivative {self.derivative} needs at least {self.derivative + 1} neighbouring "
+                f"points, but the curves have a stretch of only {counted(min(sizes), 'point')}."
+            )
+        degree = max(2, self.derivative) if self.degree is None else self.degree
+        usual = max(2 * round(len(curves.x) ** (1 / 3)), degree + 2)
+        window = min((self.window or usual) | 1, max(sizes))
+        return SavgolFit(window, min(degree, window - 1), self.derivative)
+
+
+class SavgolFit(TransformerFit):
+    window: int
+    degree: int
+    derivative: int
+
+    def settled(self) -> dict[str, Value]:
+        return {"window": self.window, "degree": self.degree}
+
+    def transform(self, curves: Curves, /) -> Curves:
+        rows = curves.values.reshape(-1, len(curves.x))
+        filtered = np.empty(rows.shape)
+        for part in curves.segments:
+            for start in range(part.start, part.stop, STRETCH):
+                stop = min(start + STRETCH, part.stop)
+                reach, weights = self._weights(curves.x, part, start, stop)
+                np.matmul(rows[:, reach], weights.T, out=filtered[:, start:stop])
+        axes = derivative_axes(curves.axes, self.derivative)
+        return Curves(curves.x, filtered.reshape(curves.values.shape), axes, curves.breaks)
+
+    def _weights(self, x: Array, part: slice, start: int, stop: int) -> tuple[slice, Array]:
+        """The points that `start:stop` depend on, and their weights as (stop − start, points)."""
+        window = min(self.window, part.stop - part.start)
+        terms = min(self.degree + 1, window)
+        first = np.clip(np.arange(start, stop) - window // 2, part.start, part.stop - window)
+        neighbours = first[:, None] + np.arange(window)
+        offsets = x[neighbours] - x[start:stop, None]
+        scale = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((1, 1))
+        powers = np.vander((offsets / scale).ravel(), terms, increasing=True)
+        q, r = np.linalg.qr(powers.reshape(-1, window, terms))
+        coefficient = (q @ np.linalg.inv(r)[:, self.derivative, :, None])[..., 0]
+        weights = np.zeros((stop - start, first[-1] - first[0] + window))
+        derivative = coefficient * factorial(self.derivative) / scale**self.derivative
+        np.put_along_axis(weights, neighbours - first[0], derivative, axis=1)
+        return slice(first[0], first[-1] + window), weights
