@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fdagui.analysis.early.run import early
     from fdagui.analysis.evaluation import compare, evaluate, fit
     from fdagui.analysis.model import Model
     from fdagui.analysis.result import Result
@@ -21,6 +22,7 @@ _HOMES = {
     "Model": "analysis.model",
     "Result": "analysis.result",
     "compare": "analysis.evaluation",
+    "early": "analysis.early.run",
     "evaluate": "analysis.evaluation",
     "fit": "analysis.evaluation",
     "read": "storage.reading",
@@ -33,6 +35,7 @@ __all__ = [
     "Model",
     "Result",
     "compare",
+    "early",
     "evaluate",
     "fit",
     "read",

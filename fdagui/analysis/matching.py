@@ -60,6 +60,14 @@ class Domain(Record):
             None if self.x is None else self.x[(self.x >= self.span[0]) & (self.x <= self.span[1])]
         )
 
+    @property
+    def slack(self) -> tuple[float, float]:
+        """How far a curve may fall short at each end: one step of the grid."""
+        grid = self.grid
+        if grid is None or len(grid) < 2:
+            return 0.0, 0.0
+        return float(grid[1] - grid[0]) * (1 + _SAME_X), float(grid[-1] - grid[-2]) * (1 + _SAME_X)
+
     def match(self, data: Dataset) -> tuple[AnyCurves, list[str]]:
         """Each curve is matched on its own, so a batch changes nothing."""
         curves = self._with_channels(data.curves)
@@ -119,8 +127,7 @@ class Domain(Record):
             need = f"points within {self.axes.between(*self.span)}"
             need += f", covering at least {self.axes.between(low, high)}" if low <= high else ""
         else:
-            steps = np.diff(grid) * (1 + _SAME_X) if len(grid) > 1 else np.zeros(1)
-            covered = len(x) and x[0] <= low + steps[0] and x[-1] >= high - steps[-1]
+            covered = len(x) and x[0] <= low + self.slack[0] and x[-1] >= high - self.slack[1]
             need = self.axes.between(*(self.needed if low <= high else self.span))
         if not covered:
             extent = f"{x[0]:.6g} to {x[-1]:.6g}" if len(x) else "nothing"

@@ -77,7 +77,7 @@ class Model(Record):
 
     def assess(self, new: Dataset | ArrayLike) -> Prediction:
         """Predictions with their probabilities or intervals, and marks on unusual curves."""
-        data = new if isinstance(new, Dataset) else self._as_dataset(new)
+        data = self._as_dataset(new)
         curves, notes = self.domain.match(data)
         unusual = np.zeros(len(data), dtype=bool)
         if self.novelty:
@@ -100,7 +100,9 @@ class Model(Record):
 
         save_model(self, path)
 
-    def _as_dataset(self, values: ArrayLike) -> Dataset:
+    def _as_dataset(self, values: Dataset | ArrayLike) -> Dataset:
+        if isinstance(values, Dataset):
+            return values
         if self.domain.x is None:
             raise InputError("This model needs a Dataset, since each curve has its own x values.")
         array = np.asarray(values)

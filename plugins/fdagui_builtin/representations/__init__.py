@@ -2,6 +2,7 @@
 
 from fdagui.plugin import Method, hookimpl
 from fdagui_builtin.representations.bspline import Bspline
+from fdagui_builtin.representations.convolution import Convolution
 from fdagui_builtin.representations.fourier import Fourier
 from fdagui_builtin.representations.fpca import Fpca
 from fdagui_builtin.representations.kriging import Kriging
@@ -13,4 +14,4 @@ from fdagui_builtin.representations.wavelet import Wavelet
 
 @hookimpl
 def fdagui_methods() -> list[type[Method]]:
-    return [Raw, Polygonal, Bspline, Fourier, Wavelet, Kriging, Fpca, Unusual]
+    return [Raw, Polygonal, Bspline, Fourier, Wavelet, Kriging, Fpca, Convolution, Unusual]

@@ -1,0 +1,1 @@
+"""How soon a curve gives its class away (Saporta, section 4)."""

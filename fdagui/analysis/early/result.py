@@ -1,0 +1,223 @@
+"""What an early-prediction run found, in numbers, words and views."""
+
+from functools import cached_property
+
+import numpy as np
+
+from fdagui.analysis.early import rules
+from fdagui.analysis.early.stopping import StoppingModel
+from fdagui.analysis.explain import errors, pictures, wording
+from fdagui.analysis.metrics import HeldOut, scores
+from fdagui.analysis.model import Model
+from fdagui.analysis.plan import Plan
+from fdagui.analysis.study import Study
+from fdagui.data import Array, Dataset, Record
+from fdagui.plugin import Band, Bars, Layer, Line, Marks, Plot, Table, View
+from fdagui.plugin.views import Cell, Section
+
+CITATIONS = (
+    "Saporta, G. Discriminant analysis on functional data. CNAM, Paris. Section 4.",
+    "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
+)
+
+
+class Strategy(Record):
+    """One way to decide, tried in outer folds that had no part in setting it up."""
+
+    name: str
+    held_out: HeldOut
+    times: Array
+    """When each held-out curve was decided."""
+
+
+class EarlyResult(Record):
+    also_saved = ("sections", "methods_text", "references")
+
+    study: Study
+    recipe: str
+    rule: rules.Rule
+    margin: float
+    times: Array
+    areas: Array
+    """AUC as (times, resamples)."""
+    overlap: float
+    time: float | None
+    """None unless the whole curve beats chance."""
+    strategies: tuple[Strategy, ...] = ()
+    """The whole curve, the chosen time, and a time for each curve."""
+    model: Model | None = None
+    """Uses the curve up to `time` alone."""
+    stopping_model: StoppingModel | None = None
+    run_notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<EarlyResult of {self.recipe}: {self.headline}>"
+
+    @property
+    def data(self) -> Dataset:
+        return self.study.data
+
+    @property
+    def plan(self) -> Plan:
+        return self.study.plan
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.data.notes, *self.study.notes, *self.run_notes)))
+
+    @cached_property
+    def curve(self) -> list[dict[str, float]]:
+        """AUC against time, with its 95% band."""
+        points = []
+        for time, areas in zip(self.times.tolist(), self.areas, strict=True):
+            mean, half = float(areas.mean()), rules.half_width(areas, self.overlap)
+            points.append(
+                {
+                    "time": time,
+                    "auc": mean,
+                    "low": max(mean - half, 0.0),
+                    "high": min(mean + half, 1.0),
+                }
+            )
+        return points
+
+    @property
+    def headline(self) -> str:
+        axes = self.data.curves.axes
+        if self.time is None:
+            return "No time: the whole curve does not beat guessing"
+        return f"Decide at {self.time:.6g} of {axes.at(self.times[-1])}"
+
+    @property
+    def verdict(self) -> str:
+        name, at, whole = self.study.target.name, self.data.curves.axes.at, self.curve[-1]["auc"]
+        if self.time is None:
+            return (
+                f"No decision time can be given: even the whole curve does not predict {name} clearly "
+                f"better than guessing (AUC {whole:.2f}, where guessing gets 0.50)."
+            )
+        if self.time == self.times[-1]:
+            return (
+                f"The whole curve, up to {at(self.time)}, is needed to predict {name} (AUC {whole:.2f}): "
+                "no earlier time could be shown to do as well."
+            )
+        early = self.areas[np.searchsorted(self.times, self.time)].mean()
+        late, soon = (
+            wording.percent(1 - each.held_out.losses.mean()) for each in self.strategies[:2]
+        )
+        return (
+            f"The curve up to {at(self.time)} predicts {name} about as well as the whole curve, up to "
+            f"{at(self.times[-1])} (AUC {early:.2f} against {whole:.2f}). On held-out curves, stopping "
+            f"early got {soon} right, against {late} for waiting."
+        )
+
+    @cached_property
+    def references(self) -> tuple[str, ...]:
+        return (*CITATIONS, *wording.references(self.model.chains if self.model else ()))
+
+    @cached_property
+    def methods_text(self) -> str:
+        rule = "the first at which a paired Wilcoxon test found the AUC no worse than the whole curve's (p > 0.05) [1]"
+        if self.rule == "margin":
+            rule = (
+                f"the first from which the loss of AUC against the whole curve stayed within {self.margin:g}, "
+                "by a one-sided 95% bound that allows for overlapping resamples [2]"
+            )
+        text = (
+            f"{wording.data_text(self.study)} The curves were cut at {len(self.times)} times before any "
+            f"processing, and the recipe '{self.recipe}' was tuned and fitted at each [1]. "
+            f"{wording.validation_text(self.study)} The decision time was {rule}."
+        )
+        if self.model:
+            text += (
+                f" The model at that time was {wording.steps_text(self.model.chains[0], self.references)}. "
+                "The choice of time was repeated within each of five outer folds to validate it."
+            )
+        return text
+
+    @cached_property
+    def sections(self) -> tuple[Section, ...]:
+        study, axes = self.study, self.data.curves.axes
+        marks = (
+            ()
+            if self.time is None
+            else (Marks(np.array([self.time]), (axes.at(self.time),), "decision time"),)
+        )
+        curves = tuple(
+            Plot(
+                pictures.in_channel("Curves", axes, channel),
+                axes.x_label,
+                axes.y_label,
+                (pictures.bundle(study.curves, channel, study.target, study.rows), *marks),
+            )
+            for channel in pictures.shown_channels(study.curves)
+        )
+        sections = [
+            Section("Summary", (self._auc_plot(marks), *self._validation_table())),
+            Section("Curves", curves),
+            Section("Every time", (self._times_table(),)),
+        ]
+        if self.strategies:
+            held_out = self.strategies[1].held_out
+            mistakes = errors.key_figure(held_out), *errors.error_views(held_out, self.data, None)
+            sections[1:1] = (
+                Section("Errors", mistakes),
+                Section("Stopping for each curve", (self._stopping_plot(),)),
+            )
+        return tuple(sections)
+
+    def _auc_plot(self, marks: tuple[Layer, ...]) -> Plot:
+        mean, low, high = (
+            np.array([point[key] for point in self.curve]) for key in ("auc", "low", "high")
+        )
+        layers = (
+            Band(self.times, low, high, "95% band"),
+            Line(self.times, mean, "AUC"),
+            Line(self.times[[0, -1]], np.full(2, 0.5), "guessing", None, dashed=True),
+        )
+        caption = f"Each model sees the curve only up to that time. Validated with {self.study.validation}."
+        return Plot(
+            "AUC against time", self.data.curves.axes.x_label, "AUC", (*layers, *marks), caption
+        )
+
+    def _validation_table(self) -> list[View]:
+        cells: list[tuple[Cell, ...]] = []
+        for strategy in self.strategies:
+            score = scores(strategy.held_out)["accuracy"]
+            cells.append(
+                (
+                    strategy.name,
+                    float(strategy.times.mean()),
+                    score.value,
+                    score.low,
+                    score.high,
+                    score.chance,
+                )
+            )
+        header = "Decide", "Mean time", "Accuracy", "95% from", "95% to", "Guessing"
+        caption = "Each of five outer folds chose its own time and its own level of certainty."
+        return [Table("Validation of the choice", header, tuple(cells), caption)] if cells else []
+
+    def _times_table(self) -> Table:
+        cells: list[tuple[Cell, ...]] = []
+        for point, areas in zip(self.curve, self.areas, strict=True):
+            losses = self.areas[-1] - areas
+            bound = float(losses.mean()) + rules.half_width(losses, self.overlap, 0.95)
+            cells.append((*point.values(), bound, rules.p_worse(areas, self.areas[-1])))
+        header = "AUC", "95% from", "95% to", "Loss at most", "Wilcoxon p"
+        return Table("AUC at each time", (self.data.curves.axes.x_label, *header), tuple(cells))
+
+    def _stopping_plot(self) -> Plot:
+        counts = (self.strategies[2].times[:, None] == self.times).sum(axis=0).astype(float)
+        caption = (
+            f"The stopping model is {self.stopping_model.description}."
+            if self.stopping_model
+            else ""
+        )
+        return Plot(
+            "When held-out curves were decided",
+            self.data.curves.axes.x_label,
+            "curves",
+            (Bars(self.times, counts),),
+            caption,
+        )
