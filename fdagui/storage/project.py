@@ -1,0 +1,97 @@
+"""Projects as .fdaproject files: the data, every result with its models, and the user's notes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from fdagui.analysis.result import Result
+from fdagui.data import Array, Dataset, InputError, Record, listing
+from fdagui.files import AnyPath
+from fdagui.plugin.task import Monitor
+from fdagui.storage.archive import read_archive, refusing_damage, write_archive
+from fdagui.storage.model_file import check_predictions, still_predicts
+
+PROJECT_SUFFIX = ".fdaproject"
+
+
+class Run(Record):
+    also_saved = ("check",)
+
+    result: Result
+    name: str = ""
+    comment: str = ""
+
+    @cached_property
+    def check(self) -> Array | None:
+        """What the model predicted for its examples when it was first saved."""
+        try:
+            return check_predictions(self.result.model) if self.result.model else None
+        except InputError:
+            # A run that is renamed while its plugin is missing must still be saved.
+            return None
+
+
+@dataclass(frozen=True)
+class Project:
+    data: Dataset
+    runs: tuple[Run, ...] = ()
+    notes: str = ""
+    """The user's own."""
+    state: dict[str, Any] = field(default_factory=dict)
+    """Whatever the window needs to reopen as it was left. Lists come back as tuples."""
+    missing_plugins: tuple[str, ...] = ()
+    """Found on opening. Their runs can be read and saved again, but cannot predict."""
+    warnings: tuple[str, ...] = ()
+    """What to tell the user on opening."""
+
+    def data_with(self, checksum: str) -> Dataset:
+        """The data as they were when their checksum began like this, with nothing excluded."""
+        for data in (self.data, *(run.result.data for run in self.runs)):
+            if data.checksum.startswith(checksum.lower()):
+                return replace(data, excluded=())
+        raise InputError(f"The project holds no data with the checksum {checksum}.")
+
+
+def save_project(project: Project, path: AnyPath, monitor: Monitor | None = None) -> None:
+    """Write everything needed to reopen the work, with no refit and without the source files."""
+    monitor = monitor or Monitor()
+    # Views are stored, and take a moment each: work them out where Cancel is heard.
+    for result in _results(project):
+        monitor.advance(message="Preparing the results")
+        _ = result.sections
+    root = {name: getattr(project, name) for name in ("data", "runs", "notes", "state")}
+    write_archive(path, "project", root, monitor)
+
+
+def load_project(path: AnyPath, monitor: Monitor | None = None) -> Project:
+    """Open a project. A missing plugin or a changed method gives `warnings`, not an error."""
+    root, missing = read_archive(path, "project", monitor or Monitor())
+    with refusing_damage(path, "project"):
+        project = Project(**root)
+        warnings = [
+            f"The model of '{run.name or run.result.recipe}' no longer gives the predictions that "
+            "were stored with it, because a method has changed. Run it again before using it."
+            for run in project.runs
+            if _has_changed(run, bool(missing))
+        ]
+    if missing:
+        warnings.append(
+            f"This project uses a plugin that is missing or off: {listing(missing)}. Its results "
+            "are shown and will be saved again, but their models cannot predict."
+        )
+    return replace(project, missing_plugins=tuple(missing), warnings=tuple(warnings))
+
+
+def _results(project: Project) -> Iterator[Result]:
+    for run in project.runs:
+        yield run.result
+        yield from getattr(run.result, "candidates", ())
+
+
+def _has_changed(run: Run, plugins_are_missing: bool) -> bool:
+    try:
+        return run.check is not None and not still_predicts(run.result.model, run.check)
+    except Exception:
+        # Whatever a plugin's code does now, the rest of the project must open.
+        return not plugins_are_missing
