@@ -10,14 +10,14 @@ import numpy as np
 from fdagui.plugin import (
     Array,
     Classifier,
-    Plot,
-    Points,
     Target,
     Task,
     View,
     option,
 )
+from fdagui_builtin.classifiers.pictures import score_plot
 from fdagui_builtin.numerics.linear import LinearFit, column_means
+from fdagui_builtin.numerics.principal import principal_components
 
 SINGULAR = 1e-10
 """A feature adds nothing once the others leave less than this share of its variance."""
@@ -27,19 +27,7 @@ PENALTIES = np.logspace(1, -10, 23)
 
 class LdaFit(LinearFit):
     def views(self, features: Array, target: Target) -> list[View]:
-        scores, rows = self.predict(features), np.arange(len(target))
-        if len(target.classes) == 2:
-            x, y = scores[:, 1] - scores[:, 0], rows + 1.0
-            labels = f"log odds of {target.classes[1]}", "training curve"
-            caption = "The boundary is at 0."
-        else:
-            x, y = _canonical(scores, target)
-            labels = "discriminant 1", "discriminant 2"
-            caption = "These two directions part the classes best."
-        caption += " New curves will lie less far apart than these training curves do."
-        return [
-            Plot("Discriminant scores", *labels, (Points(x, y, colour=target, rows=rows),), caption)
-        ]
+        return [score_plot(self.predict(features), target)]
 
 
 class Lda(Classifier):
@@ -102,27 +90,26 @@ def _plain(residuals: Array, means: Array, spare: int) -> Array | None:
 def _shrunk(centred: Array, members: Array, shrinkage: float | None) -> tuple[Array, float]:
     """(Σ + λI)⁻¹m and the shrinkage, by way of ridge regression on the class indicators."""
     counts = members.sum(axis=0)
-    left, lengths, modes = np.linalg.svd(centred, full_matrices=False)
-    kept = lengths > 1e-7 * lengths[0]
-    left, lengths, modes = left[:, kept], lengths[kept], modes[kept]
-    if not len(lengths):
+    principal = principal_components(centred, len(centred))
+    if not principal.total:
         return np.zeros((centred.shape[1], len(counts))), shrinkage or 0.0
-    squares, response = lengths**2, members - counts / len(members)
-    projected = left.T @ response
-    means = lengths[:, None] * projected / counts
+    scores, squares = centred @ principal.modes.T, principal.variances * (len(centred) - 1)
+    means = scores.T @ members / counts
     within = squares.sum() - (counts * means**2).sum()
     unit = max(within, SINGULAR * squares.sum()) / centred.shape[1]
 
     caution = 1.0
     if shrinkage is None:
-        penalty, caution = _best_penalty(left, squares, response)
+        penalty, caution = _best_penalty(
+            scores / np.sqrt(squares), squares, members - counts / len(members)
+        )
     else:
         penalty = max(shrinkage * unit, SINGULAR * squares[0])
     # The scatter within classes is the total less that between them: Woodbury's identity.
     ridge = means / (squares + penalty)[:, None]
     solved = np.linalg.solve(np.eye(len(counts)) - means.T @ ridge * counts, ridge.T)
     spare = max(len(members) - len(counts), 1)
-    return modes.T @ solved.T * (spare / caution), float(penalty / unit)
+    return principal.modes.T @ solved.T * (spare / caution), float(penalty / unit)
 
 
 def _best_penalty(left: Array, squares: Array, response: Array) -> tuple[float, float]:
@@ -142,14 +129,3 @@ def _best_penalty(left: Array, squares: Array, response: Array) -> tuple[float, 
     least = min(trial[0] for trial in trials)
     error, penalty, training = next(trial for trial in trials if trial[0] <= least * 1.001)
     return penalty, max(error / training, 1.0)
-
-
-def _canonical(scores: Array, target: Target) -> Array:
-    """(2, curves): the scores along the two directions of most spread between the classes."""
-    scores = scores - scores.mean(axis=0)
-    root = np.sqrt(target.counts / len(target))
-    scores = (scores - (scores @ root**2)[:, None]) * root
-    means = target.matrix.T @ scores / target.counts[:, None] * root[:, None]
-    spreads, directions = np.linalg.eigh(means)
-    lengths = np.sqrt(np.maximum(spreads[:-3:-1], SINGULAR))
-    return (scores @ directions[:, :-3:-1] / lengths).T

@@ -19,7 +19,8 @@ from fdagui.plugin import (
     tuned,
 )
 from fdagui_builtin.classifiers.svm_kernels import KernelName, SvmKernel
-from fdagui_builtin.numerics.kernels import CommonScale, common_scale, row_blocks
+from fdagui_builtin.numerics.blocks import row_blocks
+from fdagui_builtin.numerics.kernels import BLOCK, CommonScale, common_scale
 from fdagui_builtin.numerics.smo import DualSolution, solve_dual
 
 CURVED = (
@@ -43,7 +44,7 @@ class SvmFit(PredictorFit):
         scaled = self.scaling(features)
         parts = [
             self.kernel(scaled[block], self.vectors, Task()) @ self.coefficients
-            for block in row_blocks(len(scaled), len(self.vectors))
+            for block in row_blocks(len(scaled), len(self.vectors), BLOCK)
         ]
         return np.concatenate(parts) + self.intercept
 

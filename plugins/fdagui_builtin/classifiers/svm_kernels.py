@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from fdagui.plugin import Array, Record, Task, compiled
-from fdagui_builtin.numerics.kernels import row_blocks, squared_distances
+from fdagui_builtin.numerics.blocks import row_blocks
+from fdagui_builtin.numerics.kernels import BLOCK, squared_distances
 
 KernelName: TypeAlias = Literal[
     "linear",
@@ -29,7 +30,7 @@ class SvmKernel(Record):
     def __call__(self, rows: Array, columns: Array, task: Task) -> Array:
         """(len(rows), len(columns)), built in blocks so that it can be cancelled."""
         cost = rows.shape[1] // 50 + 1 if self.name in ("bspline", "fourier") else 1
-        blocks = row_blocks(len(rows), len(columns) * cost)
+        blocks = list(row_blocks(len(rows), len(columns) * cost, BLOCK))
         if len(blocks) == 1:
             return self._block(rows, columns)
         matrix = np.empty((len(rows), len(columns)))

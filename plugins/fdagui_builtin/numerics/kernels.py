@@ -1,11 +1,16 @@
 """Distances between feature vectors, and the scale that frees them of units."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from fdagui.plugin import Array, Record
+from fdagui.plugin import Array, Record, Task
+from fdagui_builtin.numerics.blocks import row_blocks
 from fdagui_builtin.numerics.linear import column_means
+
+BLOCK = 1 << 21
+"""Entries of a kernel matrix to build at a time: fewer would slow the matrix products."""
 
 
 class CommonScale(Record):
@@ -36,7 +41,8 @@ def squared_distances(rows: Array, columns: Array) -> Array:
     return np.maximum(distances, 0, out=distances)
 
 
-def row_blocks(rows: int, columns: int) -> list[slice]:
-    """Slices of rows that keep a (rows, columns) matrix to about 16 MB at a time."""
-    size = max(1, 2_000_000 // max(columns, 1))
-    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
+def distance_blocks(rows: Array, columns: Array, task: Task) -> Iterator[Array]:
+    """`squared_distances` a few rows at a time, so that the whole matrix is never held."""
+    for block in row_blocks(len(rows), len(columns), BLOCK):
+        task.check()
+        yield squared_distances(rows[block], columns)

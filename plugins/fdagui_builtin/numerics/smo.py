@@ -11,6 +11,7 @@ it takes one.
 import numpy as np
 
 from fdagui.plugin import Array, Indices, Record, Task, compiled
+from fdagui_builtin.numerics.cholesky import drop_row, factorise, substitute
 
 TOLERANCE = 1e-4
 """On the optimality conditions, for a target of unit size."""
@@ -145,12 +146,12 @@ def _newton_step(
         for j in range(i, size):
             factor[i, j] = row[free[j]] - row[last] - base[free[j]] + base[last]
         factor[i, i] += 1e-11 * (abs(row[free[i]]) + abs(base[last]))
-    if not _cholesky(factor):
+    if not factorise(factor):
         return
 
     direction = np.empty(size + 1)
     while True:
-        _solve(factor, pull, direction)
+        substitute(factor, pull, direction)
         direction[size] = -direction[:size].sum()
         blocker, step = -1, 1.0
         for k in range(size + 1):
@@ -167,60 +168,10 @@ def _newton_step(
         for k in range(size):
             pull[k] *= 1 - step
         pull[blocker] = 0
-        _drop(factor, blocker)
+        drop_row(factor, blocker)
 
     for i in range(size + 1):
         row, change = kernel[free[i]], moved[i] - a[free[i]]
         a[free[i]] = moved[i]
         for k in range(len(a)):
             residuals[k] -= change * row[k]
-
-
-@compiled
-def _cholesky(upper: Array) -> bool:
-    """Factor in place as UᵀU. False if the matrix is not positive definite."""
-    for i in range(len(upper)):
-        row = upper[i, i:]
-        for k in range(i):
-            earlier = upper[k, i:]
-            share = earlier[0]
-            for j in range(len(row)):
-                row[j] -= share * earlier[j]
-        if not row[0] > 0:
-            return False
-        scale = 1 / np.sqrt(row[0])
-        for j in range(len(row)):
-            row[j] *= scale
-    return True
-
-
-@compiled
-def _solve(upper: Array, right: Array, out: Array) -> None:
-    size = len(right)
-    for i in range(size):
-        out[i] = right[i]
-    for i in range(size):
-        out[i] /= upper[i, i]
-        value, row, rest = out[i], upper[i, i + 1 :], out[i + 1 : size]
-        for j in range(len(row)):
-            rest[j] -= value * row[j]
-    for i in range(size - 1, -1, -1):
-        value, row, rest = out[i], upper[i, i + 1 :], out[i + 1 : size]
-        for j in range(len(row)):
-            value -= row[j] * rest[j]
-        out[i] = value / upper[i, i]
-
-
-@compiled
-def _drop(upper: Array, gone: int) -> None:
-    """Make it the factor of the matrix whose row and column `gone` are the identity's."""
-    spare = upper[gone]
-    for i in range(gone + 1, len(upper)):
-        length = np.sqrt(upper[i, i] ** 2 + spare[i] ** 2)
-        cosine, sine = upper[i, i] / length, spare[i] / length
-        row, rest = upper[i, i:], spare[i:]
-        for j in range(len(row)):
-            row[j], rest[j] = cosine * row[j] + sine * rest[j], cosine * rest[j] - sine * row[j]
-    for i in range(len(upper)):
-        upper[gone, i] = upper[i, gone] = 0.0
-    upper[gone, gone] = 1.0

@@ -1,9 +1,10 @@
 """Built-in regressors."""
 
 from fdagui.plugin import Method, hookimpl
+from fdagui_builtin.regressors.pcr import Pcr
 from fdagui_builtin.regressors.pls import Pls
 
 
 @hookimpl
 def fdagui_methods() -> list[type[Method]]:
-    return [Pls]
+    return [Pls, Pcr]

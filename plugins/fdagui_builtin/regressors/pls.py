@@ -31,14 +31,7 @@ class PlsFit(LinearFit):
         size = len(self.components)
         if not size:
             return []
-        shares = 100 * self.components.explained() / target.matrix.var(axis=0, ddof=1).sum()
-        explained = Plot(
-            "What each PLS component explains",
-            "component",
-            f"variance of {target.name} (%)",
-            (Bars(np.arange(1.0, size + 1), shares),),
-            f"Together they explain {shares.sum():.1f}% in the training curves.",
-        )
+        explained = explained_plot("PLS", self.components.explained(), target)
         if size == 1:
             return [explained]
         first, second = self.components.scores(features).T[:2]
@@ -88,4 +81,16 @@ class Pls(PartialLeastSquares, Regressor):
     citation = (
         "Preda, C. and Saporta, G. (2005). PLS regression on a stochastic process. "
         "Computational Statistics and Data Analysis 48, 149–158."
+    )
+
+
+def explained_plot(kind: str, explained: Array, target: Target) -> Plot:
+    """Each component's share of the target's variance."""
+    shares = 100 * explained / (target.matrix.var(axis=0, ddof=1).sum() or 1.0)
+    return Plot(
+        f"What each {kind} component explains",
+        "component",
+        f"variance of {target.name} (%)",
+        (Bars(np.arange(1.0, len(shares) + 1), shares),),
+        f"Together they explain {shares.sum():.1f}% in the training curves.",
     )
