@@ -15,9 +15,12 @@ from fdagui.data import (
     Target,
     counted,
     listing,
+    unknown,
 )
+from fdagui.data.cells import MISSING_NUMBER, column_from_text, is_code, spelling_key
+from fdagui.data.gather import gather_curves, gather_points
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
-from fdagui.data.tidy import tidy_curves
+from fdagui.data.tidy import check_size, tidy_curves
 from fdagui.plugin.compiled import compiled
 from fdagui.plugin.fits import Data, Fit, PredictorFit, Selection, TransformerFit
 from fdagui.plugin.hooks import CONTRACT_VERSION, Candidate, Defaults, Preset, Shape, hookimpl
@@ -36,7 +39,7 @@ from fdagui.plugin.methods import (
     Transformer,
 )
 from fdagui.plugin.parameters import Relative, Value, absolute, option, tuned
-from fdagui.plugin.reader import Reader
+from fdagui.plugin.reader import Ambiguous, Preview, Reader, Role
 from fdagui.plugin.task import Cancelled, Task
 from fdagui.plugin.views import (
     Band,
@@ -55,6 +58,8 @@ from fdagui.plugin.views import (
 
 __all__ = [
     "CONTRACT_VERSION",
+    "MISSING_NUMBER",
+    "Ambiguous",
     "AnyCurves",
     "Array",
     "Axes",
@@ -87,11 +92,13 @@ __all__ = [
     "PredictorFit",
     "Preprocessor",
     "Preset",
+    "Preview",
     "Reader",
     "Record",
     "Regressor",
     "Relative",
     "Representation",
+    "Role",
     "Selection",
     "Selector",
     "Shape",
@@ -106,14 +113,36 @@ __all__ = [
     "Value",
     "View",
     "absolute",
+    "assert_conforms",
+    "check_size",
+    "column_from_text",
     "compiled",
     "counted",
     "fill_gaps",
+    "gather_curves",
+    "gather_points",
     "hookimpl",
     "interpolate",
+    "is_code",
     "listing",
     "option",
+    "spelling_key",
     "tidy_curves",
     "trapezoid_weights",
     "tuned",
+    "unknown",
 ]
+
+
+def assert_conforms(*methods: type[Method] | Method) -> None:
+    """For pytest: raise AssertionError, with every failure and its fix, unless all conform."""
+    from fdagui.plugin.conformance import check_method
+
+    __tracebackhide__ = True
+    failures = [
+        f"{getattr(method, 'id', method)}: {failure}"
+        for method in methods
+        for failure in check_method(method)
+    ]
+    if failures:
+        raise AssertionError("\n".join(failures))

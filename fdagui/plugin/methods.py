@@ -60,6 +60,8 @@ class Step(Method):
 
     takes: ClassVar[tuple[Form, ...]]
     """Irregular curves are put on a grid, and curves become L² features, where a step needs it."""
+    depends_on_units: ClassVar[bool] = False
+    """True if other units rightly give another answer, so that the conformance check allows it."""
 
     def fit(self, data: Any, target: Target, task: Task, /) -> Fit:
         raise NotImplementedError
