@@ -22,7 +22,8 @@ from fdagui.plugin import (
     option,
     tuned,
 )
-from fdagui_builtin.numerics.kernels import CommonScale, row_blocks, squared_distances
+from fdagui_builtin.numerics.blocks import row_blocks
+from fdagui_builtin.numerics.kernels import CommonScale, squared_distances
 from fdagui_builtin.numerics.linear import LinearFit, column_means
 
 

@@ -21,7 +21,7 @@ from fdagui.plugin import (
     interpolate,
     option,
 )
-from fdagui_builtin.numerics.kernels import row_blocks
+from fdagui_builtin.numerics.blocks import row_blocks
 
 _TRIPLES = np.array(list(combinations(range(9), 3)))
 _MOST_DILATIONS = 32
