@@ -35,7 +35,7 @@ class KnnFit(PredictorFit):
         return _verdict(self.nearest(features, Task()), self.target)
 
     def nearest(self, features: Array, task: Task) -> Indices:
-        """(curves, neighbours), nearest first. Of equally near examples, the earlier comes first."""
+        """(curves, neighbours), nearest first. A tie goes to the earlier example."""
         parts = []
         for distances in distance_blocks(self.scaling(features), self.examples, task):
             # Single precision makes ties of what differs only by rounding. Positive floats sort

@@ -56,7 +56,7 @@ class RkcFit(PredictorFit):
                 for a, b in pairs
             ),
             "What theory expects for two equally likely Gaussian classes this far apart. The "
-            "points were chosen on the same curves, so it is optimistic: quote the validated error.",
+            "points were chosen on the same curves, so it is optimistic: quote the validated one.",
         )
         return [table, *self.rule.views(self.points.transform(curves), target)]
 

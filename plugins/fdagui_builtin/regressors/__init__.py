@@ -3,8 +3,9 @@
 from fdagui.plugin import Method, hookimpl
 from fdagui_builtin.regressors.pcr import Pcr
 from fdagui_builtin.regressors.pls import Pls
+from fdagui_builtin.regressors.robust import Robust
 
 
 @hookimpl
 def fdagui_methods() -> list[type[Method]]:
-    return [Pls, Pcr]
+    return [Pls, Pcr, Robust]
