@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from fdagui.analysis.result import Result
     from fdagui.analysis.simulation import simulate
     from fdagui.data import Axes, Dataset, InputError
+    from fdagui.report import write_report
+    from fdagui.storage.model_file import load_model
+    from fdagui.storage.project import Project, Run, load_project, save_project
     from fdagui.storage.reading import read
 
 _HOMES = {
@@ -20,26 +23,38 @@ _HOMES = {
     "Dataset": "data",
     "InputError": "data",
     "Model": "analysis.model",
+    "Project": "storage.project",
     "Result": "analysis.result",
+    "Run": "storage.project",
     "compare": "analysis.evaluation",
     "early": "analysis.early.run",
     "evaluate": "analysis.evaluation",
     "fit": "analysis.evaluation",
+    "load_model": "storage.model_file",
+    "load_project": "storage.project",
     "read": "storage.reading",
+    "save_project": "storage.project",
     "simulate": "analysis.simulation",
+    "write_report": "report",
 }
 __all__ = [
     "Axes",
     "Dataset",
     "InputError",
     "Model",
+    "Project",
     "Result",
+    "Run",
     "compare",
     "early",
     "evaluate",
     "fit",
+    "load_model",
+    "load_project",
     "read",
+    "save_project",
     "simulate",
+    "write_report",
 ]
 
 

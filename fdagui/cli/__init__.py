@@ -1,0 +1,127 @@
+"""Learn from curves: validated models and reports from spectra and signals.
+
+With no command, or with only files, fdagui opens its window.
+"""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from difflib import get_close_matches
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import NoReturn
+
+import fdagui
+from fdagui.data import InputError, unknown
+
+# Each is a module with add_arguments(parser) and run(args), imported only when it is used.
+COMMANDS = (
+    "inspect", "convert", "methods", "run", "early", "predict", "report",
+    "new-plugin", "check-plugin",
+)  # fmt: skip
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, or open the window, and return the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        print(end="", flush=True)
+    except InputError as error:
+        print(f"fdagui: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print("fdagui: The memory ran out. Use fewer curves or points.", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("fdagui: Stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # A reader such as `head` has had enough. Python would complain again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    except SystemExit as leaving:
+        # argparse leaves this way after printing help.
+        if leaving.code:
+            raise
+        return 0
+    return status
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[:1].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def _dispatch(words: list[str]) -> int:
+    first = words[0] if words else ""
+    if first in COMMANDS:
+        return _run(first, words[1:])
+    if first in ("-h", "--help", "help"):
+        print(_overview())
+        return 0
+    if first == "--version":
+        print(f"fdagui {fdagui.__version__}")
+        return 0
+    return _open_window(words)
+
+
+def _command(name: str) -> ModuleType:
+    return import_module(f"fdagui.cli.{name.replace('-', '_')}")
+
+
+def _run(name: str, words: list[str]) -> int:
+    command = _command(name)
+    parser = _Parser(
+        prog=f"fdagui {name}",
+        description=command.__doc__,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
+    # Checked first, or a mistyped --target would be reported as a missing one.
+    options = [option for action in parser._actions for option in action.option_strings]
+    for word in words[: words.index("--")] if "--" in words else words:
+        if word.startswith("--") and (option := word.partition("=")[0]) not in options:
+            raise unknown("option", option, options)
+    return int(command.run(parser.parse_intermixed_args(words)) or 0)
+
+
+def _overview() -> str:
+    summaries = ((name, str(_command(name).__doc__).partition("\n")[0]) for name in COMMANDS)
+    listed = "\n".join(f"  {name:14}{summary}" for name, summary in summaries)
+    usage = "usage: fdagui [FILE...]\n       fdagui COMMAND [--help] ...\n       fdagui --version"
+    return f"{usage}\n\n{__doc__}\ncommands:\n{listed}"
+
+
+def _open_window(words: list[str]) -> int:
+    for position, word in enumerate(words):
+        if Path(word).exists():
+            continue
+        if word.startswith("-"):
+            raise InputError(f"'{word}' needs a command before it. See 'fdagui --help'.")
+        if position == 0 and not Path(word).suffix and Path(word).name == word:
+            raise unknown("command", word, COMMANDS)
+        folder = Path(word).parent
+        nearest = get_close_matches(word, map(str, folder.iterdir() if folder.is_dir() else ()), 1)
+        advice = f" Did you mean '{nearest[0]}'?" if nearest else ""
+        raise InputError(f"There is no file '{word}'.{advice}")
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform not in ("win32", "darwin") and not any(map(os.environ.get, displays)):
+        raise InputError(
+            "There is no display to open the window on. The commands need none: see "
+            "'fdagui --help'."
+        )
+    try:
+        from fdagui.gui.app import main as open_window
+    except ImportError as error:
+        raise InputError(
+            f"The window cannot start: {error}. docs/installation.md lists what Qt needs."
+        ) from error
+    return int(open_window([Path(word) for word in words]) or 0)

@@ -1,0 +1,22 @@
+"""Reports, figures and tables as files. Heavy libraries load only when a format needs them."""
+
+from fdagui.report.export import (
+    FIGURE_FORMATS,
+    REPORT_FORMATS,
+    TABLE_FORMATS,
+    save_figure,
+    write_report,
+    write_table,
+)
+from fdagui.report.reproduce import as_command, as_python
+
+__all__ = [
+    "FIGURE_FORMATS",
+    "REPORT_FORMATS",
+    "TABLE_FORMATS",
+    "as_command",
+    "as_python",
+    "save_figure",
+    "write_report",
+    "write_table",
+]

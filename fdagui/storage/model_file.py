@@ -2,6 +2,8 @@
 
 import numpy as np
 
+# Loading imports nothing by name, so every kind of model must be known beforehand.
+import fdagui.analysis.early.stopping  # noqa: F401
 from fdagui.analysis.model import Model
 from fdagui.data import Array, InputError, listing
 from fdagui.files import AnyPath

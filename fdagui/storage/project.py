@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from fdagui.analysis.early.result import EarlyResult
 from fdagui.analysis.result import Result
 from fdagui.data import Array, Dataset, InputError, Record, listing
 from fdagui.files import AnyPath
@@ -18,7 +19,7 @@ PROJECT_SUFFIX = ".fdaproject"
 class Run(Record):
     also_saved = ("check",)
 
-    result: Result
+    result: Result | EarlyResult
     name: str = ""
     comment: str = ""
 
@@ -64,8 +65,11 @@ def save_project(project: Project, path: AnyPath, monitor: Monitor | None = None
     write_archive(path, "project", root, monitor)
 
 
-def load_project(path: AnyPath, monitor: Monitor | None = None) -> Project:
-    """Open a project. A missing plugin or a changed method gives `warnings`, not an error."""
+def load_project(path: AnyPath, monitor: Monitor | None = None, verify: bool = True) -> Project:
+    """Open a project. A missing plugin or a changed method gives `warnings`, not an error.
+
+    Turn `verify` off to skip the models' check predictions where no model will be used.
+    """
     root, missing = read_archive(path, "project", monitor or Monitor())
     with refusing_damage(path, "project"):
         project = Project(**root)
@@ -73,7 +77,7 @@ def load_project(path: AnyPath, monitor: Monitor | None = None) -> Project:
             f"The model of '{run.name or run.result.recipe}' no longer gives the predictions that "
             "were stored with it, because a method has changed. Run it again before using it."
             for run in project.runs
-            if _has_changed(run, bool(missing))
+            if verify and _has_changed(run, bool(missing))
         ]
     if missing:
         warnings.append(
@@ -83,15 +87,16 @@ def load_project(path: AnyPath, monitor: Monitor | None = None) -> Project:
     return replace(project, missing_plugins=tuple(missing), warnings=tuple(warnings))
 
 
-def _results(project: Project) -> Iterator[Result]:
+def _results(project: Project) -> Iterator[Result | EarlyResult]:
     for run in project.runs:
         yield run.result
         yield from getattr(run.result, "candidates", ())
 
 
 def _has_changed(run: Run, plugins_are_missing: bool) -> bool:
+    model = run.result.model
     try:
-        return run.check is not None and not still_predicts(run.result.model, run.check)
+        return model is not None and run.check is not None and not still_predicts(model, run.check)
     except Exception:
         # Whatever a plugin's code does now, the rest of the project must open.
         return not plugins_are_missing

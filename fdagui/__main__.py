@@ -1,0 +1,5 @@
+import sys
+
+from fdagui.cli import main
+
+sys.exit(main())

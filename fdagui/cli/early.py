@@ -1,0 +1,54 @@
+"""Find how soon a curve gives its class away.
+
+fdagui early gunpoint.csv --target class --report early.pdf --save-model early.fdamodel
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from fdagui.analysis.early.run import DEFAULT_MARGIN, early
+from fdagui.cli.analyses import add_analysis_arguments, given_options, prepared_data, write_files
+from fdagui.cli.terminal import print_json, print_notes, print_table, progress
+from fdagui.plugin import Table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_analysis_arguments(parser)
+    add = parser.add_argument
+    add("--recipe", metavar="TEXT", help="what to fit at each time")
+    add("--rule", metavar="RULE", help="how the time is chosen: margin (default) or wilcoxon")
+    add(
+        "--margin", type=float, metavar="AUC", help=f"the loss to accept (default {DEFAULT_MARGIN})"
+    )
+    add("--stopping", action="store_true", help="save the model that stops for each curve")
+
+
+def run(args: Namespace) -> None:
+    data = prepared_data(args)
+    options: dict[str, Any] = given_options(args, "rule", "margin")
+    with progress() as monitor:
+        result = early(data, args.target, args.recipe, monitor=monitor, **options)
+    notes = list(result.notes)
+    if args.save_model and result.time is None:
+        notes.append("No model was saved, since there is no time at which to decide.")
+    print_notes(notes)
+    if args.json:
+        print_json(
+            {
+                "time": result.time,
+                "rule": result.rule,
+                "recipe": result.recipe,
+                "verdict": result.verdict,
+                "curve": result.curve,
+                "notes": notes,
+            }
+        )
+    else:
+        print(result.verdict)
+        for view in (*result.sections[0].views, *result.sections[-1].views):
+            if isinstance(view, Table):
+                print_table(view)
+    if args.stopping:
+        write_files(args, [result], result.stopping_model, "the model that stops for each curve")
+    else:
+        write_files(args, [result], result.model, "the model for the start of the curve")

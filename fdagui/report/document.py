@@ -1,0 +1,217 @@
+"""The report's contents, in reading order, built from results."""
+
+import hashlib
+import platform
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from importlib import metadata
+
+import numpy as np
+
+from fdagui.analysis.early.result import EarlyResult
+from fdagui.analysis.explain.assemble import CURVES
+from fdagui.analysis.ranking import comparable, ranking
+from fdagui.analysis.registry import registry
+from fdagui.analysis.result import Result
+from fdagui.data import counted
+from fdagui.files import AnyPath
+from fdagui.plugin import Plot, Table, Text, View
+from fdagui.plugin.state import encode
+from fdagui.plugin.task import Monitor
+from fdagui.report.blocks import Block, Exhibit, Paragraph, Style, printable
+from fdagui.report.reproduce import UNSAVED_PROJECT, AnyResult, as_command
+
+_LIBRARIES = ("fdagui", "numpy", "scipy", "scikit-learn", "numba")
+
+
+@dataclass(frozen=True)
+class Entry:
+    result: AnyResult
+    name: str
+    comment: str
+
+
+def compose(
+    entries: Sequence[Entry], notes: str, project: AnyPath | None, monitor: Monitor
+) -> list[Block]:
+    for entry in entries:
+        monitor.advance(message="Preparing the results")
+        _ = entry.result.sections
+    groups = _comparisons(entries)
+    main, *others = (entry for group in groups for entry in group)
+    draft = _Draft()
+    _page_one(draft, main, len(groups[0]))
+    draft.chapter("Data")
+    _data(draft, main.result)
+    sections = main.result.sections[1:]
+    for section in sections:
+        if section.title == CURVES:
+            draft.show(section.views)
+    if others:
+        _comparison(draft, groups)
+    for section in sections:
+        if section.title != CURVES:
+            draft.chapter(section.title)
+            draft.show(section.views)
+    if notes.strip():
+        draft.chapter("Notes")
+        draft.say("body", notes)
+    draft.chapter("Methods")
+    _methods(draft, main.result)
+    draft.chapter("Reproducing this analysis")
+    _reproduction(draft, main.result, project)
+    draft.say("label", "Software")
+    draft.say("body", f"This report was written with {_versions()}.")
+    for entry in others:
+        _other_run(draft, entry, main.result, project)
+    return draft.blocks
+
+
+class _Draft:
+    """Numbers the chapters, figures and tables, and shows nothing twice."""
+
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self._counts: Counter[str] = Counter()
+        self._shown: set[bytes] = set()
+
+    def say(self, style: Style, *texts: str) -> None:
+        self.blocks += (Paragraph(style, printable(t.strip())) for t in texts if t.strip())
+
+    def chapter(self, title: str) -> None:
+        self.say("chapter", f"{self._next('chapter')}. {title}")
+
+    def unseen(self, views: Iterable[View]) -> list[View]:
+        return [view for view in views if _fingerprint(view) not in self._shown]
+
+    def show(self, views: Iterable[View]) -> None:
+        for view in views:
+            self._shown.add(_fingerprint(view))
+            if isinstance(view, Text):
+                self.say("label", view.title)
+                self.say("body", *view.text.splitlines())
+            else:
+                kind = "Figure" if isinstance(view, Plot) else "Table"
+                self.blocks.append(Exhibit(f"{kind} {self._next(kind)}", view))
+
+    def _next(self, kind: str) -> int:
+        self._counts[kind] += 1
+        return self._counts[kind]
+
+
+def _fingerprint(view: View) -> bytes:
+    if isinstance(view, Table):
+        return hashlib.sha256(ascii((view.title, view.header, view.cells)).encode()).digest()
+    document, arrays = encode(view)
+    digest = hashlib.sha256(ascii(document).encode())
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.digest()
+
+
+def _comparisons(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """The entries that were tested on the same splits, together and best first."""
+    groups: list[list[Entry]] = []
+    for entry in entries:
+        group = next((each for each in groups if _rivals(each[0].result, entry.result)), None)
+        if group:
+            group.append(entry)
+            group.sort(key=lambda each: getattr(each.result, "loss", 0))
+        else:
+            groups.append([entry])
+    return groups
+
+
+def _rivals(first: AnyResult, second: AnyResult) -> bool:
+    if isinstance(first, Result) and isinstance(second, Result):
+        return comparable(first.held_out, second.held_out)
+    return False
+
+
+def _page_one(draft: _Draft, entry: Entry, rivals: int) -> None:
+    result = entry.result
+    question = "Early prediction of" if isinstance(result, EarlyResult) else "Predicting"
+    draft.say("title", f"{question} {result.study.target.name} from {result.data.name}")
+    name = entry.name if entry.name != result.recipe else ""
+    draft.say("subtitle", " · ".join(filter(None, (name, result.data.summary, str(date.today())))))
+    draft.say("headline", result.headline)
+    draft.say("answer", result.verdict)
+    if rivals > 1:
+        draft.say(
+            "body",
+            f"This is the best of {rivals} runs on the same splits, so its score may be a little "
+            "lucky. Chapter 2 compares them.",
+        )
+    draft.say("body", entry.comment)
+    draft.show(result.sections[0].views)
+    if result.notes:
+        draft.say("body", f"Chapter 1 has {counted(len(result.notes), 'note')} on this analysis.")
+
+
+def _data(draft: _Draft, result: AnyResult) -> None:
+    data, target = result.data, result.study.target
+    used = f"All {len(data):,}" if len(target) == len(data) else f"{len(target):,} of them"
+    draft.say("body", f"{data.name} holds {data.summary}. {used} were used.")
+    draft.say("label", "Repairs, exclusions and notes")
+    draft.say("bullet", *result.notes or ["Nothing had to be repaired or left out."])
+
+
+def _comparison(draft: _Draft, groups: Sequence[Sequence[Entry]]) -> None:
+    draft.chapter("Comparison of the runs")
+    if len(groups) > 1:
+        cells = tuple(
+            (e.name, e.result.study.target.name, e.result.study.validation, e.result.headline)
+            for group in groups
+            for e in group
+        )
+        caption = "Scores can be compared only where the target, curves and splits are the same."
+        draft.show([Table("All runs", ("Run", "Target", "Validation", "Result"), cells, caption)])
+    for group in groups:
+        results = [entry.result for entry in group if isinstance(entry.result, Result)]
+        if len(results) > 1:
+            table = ranking(results, [entry.name for entry in group])
+            draft.show([replace(table, title=f"Ranking for {results[0].study.target.name}")])
+
+
+def _methods(draft: _Draft, result: AnyResult) -> None:
+    draft.say("body", f"{result.methods_text} The analysis was carried out with fdagui.")
+    if result.references:
+        draft.say("label", "References")
+        draft.say("reference", *(f"[{n}] {text}" for n, text in enumerate(result.references, 1)))
+
+
+def _reproduction(draft: _Draft, result: AnyResult, project: AnyPath | None) -> None:
+    where = ""
+    if not result.data.source:
+        saved = "" if project else f", once that is saved as {UNSAVED_PROJECT}"
+        where = f" No file holds these data as they were used, so it reads the project{saved}."
+    draft.say("body", f"This command repeats the analysis, with seed {result.plan.seed}.{where}")
+    draft.say("code", as_command(result, project))
+    draft.say("body", "The data's SHA-256 checksum, over x, values, ids and annotations, is:")
+    draft.say("code", result.data.checksum)
+
+
+def _versions() -> str:
+    plugins = [plugin.package for plugin in registry().plugins if plugin.methods and plugin.package]
+    named = [f"{name} {metadata.version(name)}" for name in dict.fromkeys((*_LIBRARIES, *plugins))]
+    return f"{', '.join(named)} and Python {platform.python_version()} on {platform.system()}"
+
+
+def _other_run(draft: _Draft, entry: Entry, main: AnyResult, project: AnyPath | None) -> None:
+    result = entry.result
+    draft.chapter(f"Other run: {entry.name}")
+    draft.say("body", result.verdict, entry.comment)
+    draft.show(result.sections[0].views)
+    if (result.notes, result.data.checksum) != (main.notes, main.data.checksum):
+        draft.say("section", "Data")
+        _data(draft, result)
+    for section in result.sections[1:]:
+        if views := draft.unseen(section.views):
+            draft.say("section", section.title)
+            draft.show(views)
+    draft.say("section", "Methods")
+    _methods(draft, result)
+    draft.say("section", "Reproducing this run")
+    _reproduction(draft, result, project)
