@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.analysis.blend import blend_weights
+from fdagui.analysis.blend import about_as_good, blend_weights
 from fdagui.analysis.chain import width
 from fdagui.analysis.recipe import Recipe
 from fdagui.analysis.registry import registry
 from fdagui.analysis.resources import Workers
 from fdagui.analysis.study import Study
 from fdagui.analysis.trial import Setup, Trial, run_trial
-from fdagui.data import Array, Curves, InputError
+from fdagui.data import Array, Curves, InputError, Target
 from fdagui.plugin import Candidate, Shape
+
+Tried = tuple[Candidate, Trial]
 
 
 def candidates_for(study: Study) -> tuple[list[Candidate], list[str]]:
@@ -31,7 +33,7 @@ def candidates_for(study: Study) -> tuple[list[Candidate], list[str]]:
 
 def try_candidates(
     candidates: Sequence[Candidate], setup: Setup, workers: Workers, units: float, notes: list[str]
-) -> Iterator[tuple[Candidate, Trial]]:
+) -> Iterator[Tried]:
     """Each trial as it finishes. A candidate that fails becomes one of `notes`."""
     total, worked = sum(candidate.cost for candidate in candidates), False
     for number, candidate in enumerate(candidates, 1):
@@ -51,13 +53,26 @@ def try_candidates(
         raise InputError(notes[-1] if notes else "No plugin offers recipes for Auto to try.")
 
 
-def blended_outputs(trials: Sequence[Trial], setup: Setup) -> list[Array]:
+def blended_outputs(tried: Sequence[Tried], setup: Setup) -> list[Array]:
     """For each outer split, the test outputs of the blend that its own training curves chose."""
     outputs = []
     for position, split in enumerate(setup.splits):
-        outcomes = [trial.folds[position] for trial in trials]
-        weights = blend_weights(
-            [outcome.held_out for outcome in outcomes], setup.target[split.train]
-        )
-        outputs.append(np.tensordot(weights, [outcome.outputs for outcome in outcomes], axes=1))
+        outcomes = [trial.folds[position] for _, trial in tried]
+        weights = _weights(tried, [each.held_out for each in outcomes], setup.target[split.train])
+        outputs.append(np.tensordot(weights, [each.outputs for each in outcomes], axes=1))
     return outputs
+
+
+def final_weights(tried: Sequence[Tried], study: Study) -> Array:
+    held_out = [trial.tuned.held_out for _, trial in tried]
+    return _weights(tried, held_out, study.target[study.training])
+
+
+def simplest(tried: Sequence[Tried], study: Study) -> int | None:
+    """The position of the candidate that is easiest to explain, of those that do about as well."""
+    good = about_as_good([trial.tuned.held_out for _, trial in tried], study.target[study.training])
+    return min(good, key=lambda position: tried[position][0].complexity, default=None)
+
+
+def _weights(tried: Sequence[Tried], held_out: Sequence[Array | None], target: Target) -> Array:
+    return blend_weights(held_out, target, [candidate.fallback for candidate, _ in tried])

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from fdagui.analysis import auto
-from fdagui.analysis.blend import about_as_good, blend_weights
 from fdagui.analysis.explain.tuning import tuning_plots
 from fdagui.analysis.fitted import Fitted
 from fdagui.analysis.model import Model
@@ -18,8 +17,8 @@ from fdagui.analysis.resources import Workers, workers
 from fdagui.analysis.result import Result
 from fdagui.analysis.study import Study, prepare
 from fdagui.analysis.trial import Setup, Trial, run_trial
-from fdagui.data import Array, Dataset, Goal, InputError
-from fdagui.plugin import Cancelled, Candidate
+from fdagui.data import Dataset, Goal, InputError
+from fdagui.plugin import Cancelled
 from fdagui.plugin.task import Monitor
 
 OnUpdate = Callable[[Result], None]
@@ -66,10 +65,7 @@ def compare(
             else:
                 result = _auto(study, setup, pool, on_update)
             if permutations and not pool.monitor.cancelled:
-                texts = [each.recipe for each in result.candidates or (result,)]
-                result = replace(
-                    result, shuffled_losses=shuffled_losses(study, texts, not recipe, pool)
-                )
+                result = replace(result, shuffled_losses=shuffled_losses(study, recipe, pool))
             results.append(result)
     return results
 
@@ -93,11 +89,11 @@ def fit(
         )
         setup = Setup(study.curves, study.target, study.groups, seed, [], study.training)
         if parsed:
-            trials = [run_trial(parsed, setup, pool, 1)]
+            trials, weights = [run_trial(parsed, setup, pool, 1)], np.ones(1)
         else:
             candidates, notes = auto.candidates_for(study)
-            trials = [trial for _, trial in auto.try_candidates(candidates, setup, pool, 1, notes)]
-        weights = np.ones(1) if parsed else _final_weights(study, trials)
+            tried = list(auto.try_candidates(candidates, setup, pool, 1, notes))
+            trials, weights = [trial for _, trial in tried], auto.final_weights(tried, study)
         return Fitted.of(study, trials, weights, None).model(study, str(parsed or AUTO))
 
 
@@ -133,40 +129,35 @@ def _result(study: Study, setup: Setup, trial: Trial) -> Result:
     )
 
 
-def _final_weights(study: Study, trials: Sequence[Trial]) -> Array:
-    return blend_weights([trial.tuned.held_out for trial in trials], study.target[study.training])
-
-
 def _auto(study: Study, setup: Setup, pool: Workers, on_update: OnUpdate | None) -> Result:
     candidates, notes = auto.candidates_for(study)
-    done: list[tuple[Candidate, Trial, Result]] = []
+    tried: list[auto.Tried] = []
+    results: list[Result] = []
+
+    def so_far() -> Result:
+        held_out = setup.held_out(auto.blended_outputs(tried, setup), study.rows)
+        trials, simplest = [trial for _, trial in tried], auto.simplest(tried, study)
+        return Result(
+            study,
+            AUTO,
+            held_out,
+            Fitted.of(study, trials, auto.final_weights(tried, study), held_out),
+            tuple(notes),
+            candidates=tuple(sorted(results, key=lambda result: result.loss)),
+            simplest=None if simplest is None else results[simplest],
+        )
+
     try:
         for candidate, trial in auto.try_candidates(candidates, setup, pool, 1, notes):
-            done.append((candidate, trial, _result(study, setup, trial)))
+            tried.append((candidate, trial))
+            results.append(_result(study, setup, trial))
             if on_update:
-                on_update(_auto_result(study, setup, done, notes))
+                on_update(so_far())
     except Cancelled:
-        if not done:
+        if not tried:
             raise
         notes.append(
-            f"The search was stopped after {len(done)} of {len(candidates)} recipes. Running it "
+            f"The search was stopped after {len(tried)} of {len(candidates)} recipes. Running it "
             "again to the end may give another model."
         )
-    return _auto_result(study, setup, done, notes)
-
-
-def _auto_result(
-    study: Study, setup: Setup, done: Sequence[tuple[Candidate, Trial, Result]], notes: list[str]
-) -> Result:
-    candidates, trials, results = zip(*done, strict=True)
-    held_out = setup.held_out(auto.blended_outputs(trials, setup), study.rows)
-    good = about_as_good([trial.tuned.held_out for trial in trials], study.target[study.training])
-    return Result(
-        study,
-        AUTO,
-        held_out,
-        Fitted.of(study, trials, _final_weights(study, trials), held_out),
-        tuple(notes),
-        candidates=tuple(sorted(results, key=lambda result: result.loss)),
-        simplest=results[min(good, key=lambda position: candidates[position].complexity)],
-    )
+    return so_far()

@@ -1,30 +1,28 @@
 """What the whole recipe, tuning and all, scores when the target is shuffled."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fdagui.analysis.auto import blended_outputs, try_candidates
+from fdagui.analysis.auto import blended_outputs, candidates_for, try_candidates
 from fdagui.analysis.chain import width
 from fdagui.analysis.recipe import Recipe
 from fdagui.analysis.resources import Workers, thread_count
 from fdagui.analysis.study import Study
 from fdagui.analysis.trial import Setup, run_trial
 from fdagui.data import Array, Indices, Target
-from fdagui.plugin import Candidate
 from fdagui.plugin.task import Monitor
 
 
-def shuffled_losses(study: Study, recipes: Sequence[str], blend: bool, workers: Workers) -> Array:
-    """The mean held-out loss under each permutation. Reports one unit of progress for each."""
-    arguments = [(study, recipes, blend, number) for number in range(study.plan.permutations)]
+def shuffled_losses(study: Study, recipe: Recipe | None, workers: Workers) -> Array:
+    """The mean held-out loss under each permutation, for a recipe or for Auto."""
+    arguments = [(study, recipe, number) for number in range(study.plan.permutations)]
     threads = thread_count(4 * 8 * len(study.curves) * width(study.curves))
     return np.array(workers.map(_shuffled_loss, arguments, threads, 1))
 
 
 def _shuffled_loss(
-    study: Study, recipes: Sequence[str], blend: bool, number: int, monitor: Monitor, units: float
+    study: Study, recipe: Recipe | None, number: int, monitor: Monitor, units: float
 ) -> float:
     rng = np.random.default_rng([study.plan.seed, 2, number])
     values = study.target.values.copy()
@@ -37,13 +35,11 @@ def _shuffled_loss(
         study.curves, target, study.groups, study.plan.seed, study.splits(target), None, stage=stage
     )
     alone = Workers(monitor, threaded=False)
-    if blend:
-        tried = try_candidates([Candidate(recipe) for recipe in recipes], setup, alone, units, [])
-        outputs = blended_outputs([trial for _, trial in tried], setup)
+    if recipe:
+        outputs = [fold.outputs for fold in run_trial(recipe, setup, alone, units).folds]
     else:
-        outputs = [
-            fold.outputs for fold in run_trial(Recipe.parse(recipes[0]), setup, alone, units).folds
-        ]
+        tried = list(try_candidates(candidates_for(study)[0], setup, alone, units, []))
+        outputs = blended_outputs(tried, setup)
     return float(setup.held_out(outputs, study.rows).losses.mean())
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from fdagui.analysis.registry import Kind, registry
-from fdagui.data import Goal, InputError, unknown
+from fdagui.data import Goal, InputError, listing, unknown
 from fdagui.plugin import Form, Predictor, Step, Transformer, Value
 from fdagui.plugin.parameters import Parameter
 
@@ -150,8 +150,23 @@ def _parse_step(text: str) -> RecipeStep:
             raise InputError(f"{method.id} is given {name} twice.")
         given[name] = parse_values(method, name, argument[2])
     step = RecipeStep(method, {name: values for name, values in given.items() if values})
-    step.settings()
+    _check_all_matter(step)
     return step
+
+
+def _check_all_matter(step: RecipeStep) -> None:
+    """A parameter that would be ignored is a mistake."""
+    settings = step.settings()
+    for name in step.given:
+        parameter = step.method.parameters()[name]
+        if not any(parameter.matters(vars(setting)) for setting in settings):
+            needs = (
+                f"{other} is {listing(map(value_text, values))}"
+                for other, values in parameter.only_if.items()
+            )
+            raise InputError(
+                f"{step.method.id} uses {name} only where {' and '.join(needs)}. Set that too, or remove {name}."
+            )
 
 
 def parse_values(method: type[Step], name: str, text: str) -> tuple[Value, ...]:

@@ -33,6 +33,8 @@ class Candidate(Record):
     """From 0 to 100: how hard its model is to explain. Auto offers the lowest that does well."""
     cost: float = 1.0
     """Rough time, in any unit shared with the other candidates. Cheap ones run first."""
+    fallback: bool = False
+    """A safe bet, used where each class has a single sample and so nothing can be compared."""
 
 
 class Preset(Record):

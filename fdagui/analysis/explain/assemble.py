@@ -109,7 +109,7 @@ def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
     marks = (Marks(selection.positions, label="selected"),) if selection else ()
     return [
         Plot(
-            f"{name[:1].upper()}{name[1:]} of each point",
+            name[:1].upper() + name[1:],
             curves.axes.x_label,
             name,
             (*pictures.along_x(curves.x, values, curves.axes), *marks),
