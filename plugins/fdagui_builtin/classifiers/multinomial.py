@@ -9,7 +9,7 @@ import numpy as np
 
 from fdagui.plugin import Array, Target, Task
 
-MOST_EXACT = 250
+MOST_EXACT = 120
 """With more unknowns, conjugate gradients find each step without building the Hessian."""
 MOST_STEPS = 100
 
@@ -37,9 +37,12 @@ class Multinomial:
                 design.T @ ((self._members - chances) @ self._contrasts) - penalties * unknowns
             )
             find = self._exact_step if unknowns.size <= MOST_EXACT else self._iterated_step
-            step = find(design, chances, penalties + 1e-12, descent)
+            # Curves that are already classified with near certainty add almost no curvature.
+            doubts = 1 - np.vecdot(chances, chances)
+            doubtful = doubts >= 1e-3 * doubts.mean()
+            step = find(design[doubtful], chances[doubtful], penalties + 1e-12, descent)
             promised = np.vdot(step, descent)
-            if promised <= 1e-9 * loss:
+            if promised <= 1e-10 * loss:
                 unknowns += step
                 break
             for _ in range(40):
@@ -63,13 +66,11 @@ class Multinomial:
     def _exact_step(self, design: Array, chances: Array, penalties: Array, descent: Array) -> Array:
         width, count = descent.shape
         contrasts, means = self._contrasts, chances @ self._contrasts
-        hessian = np.empty((width, count, width, count))
+        hessian = np.empty((width, count, width * count))
         for a in range(count):
-            for b in range(a + 1):
-                covariance = (
-                    chances @ (contrasts[:, a] * contrasts[:, b]) - means[:, a] * means[:, b]
-                )
-                hessian[:, a, :, b] = hessian[:, b, :, a] = design.T * covariance @ design
+            covariances = chances @ (contrasts[:, a, None] * contrasts) - means[:, a, None] * means
+            weighted = design[:, :, None] * covariances[:, None, :]
+            hessian[:, a] = design.T @ weighted.reshape(len(design), -1)
         square = hessian.reshape(descent.size, -1)
         square.flat[:: descent.size + 1] += penalties.repeat(count)
         return np.linalg.solve(square, descent.ravel()).reshape(width, count)
@@ -84,7 +85,7 @@ class Multinomial:
         direction = residual / diagonal
         size = first = np.vdot(residual, direction)
         for _ in range(descent.size):
-            if size <= 1e-3 * first:
+            if size <= 1e-2 * first:
                 break
             self._task.check()
             change = design @ direction @ contrasts.T

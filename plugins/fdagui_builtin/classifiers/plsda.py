@@ -1,6 +1,6 @@
 """Partial least squares discriminant analysis."""
 
-from fdagui.plugin import Classifier
+from fdagui.plugin import Classifier, tuned
 from fdagui_builtin.regressors.pls import PartialLeastSquares
 
 
@@ -16,4 +16,8 @@ class Plsda(PartialLeastSquares, Classifier):
     citation = (
         "Preda, C., Saporta, G. and Lévéder, C. (2007). PLS classification of functional data. "
         "Computational Statistics 22, 223–235."
+    )
+
+    components: int = tuned(
+        (*range(1, 21), 25, 30), default=5, ge=1, help="How many PLS components to use"
     )

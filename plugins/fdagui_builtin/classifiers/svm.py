@@ -83,14 +83,15 @@ class Svm(Classifier, Regressor):
 
     kernel: KernelName = option("gaussian", help="How the likeness of two curves is measured")
     c: float = tuned(
-        (0.1, 1.0, 10.0, 100.0, 1e3, 1e4, 1e5),
+        (1.0, 10.0, 100.0, 1e3, 1e4, 1e5, 1e6),
         default=10.0,
         gt=0,
         le=1e12,
         help="The cost of a training error: higher follows the training curves more closely",
     )
-    gamma: float = option(
-        1.0,
+    gamma: float = tuned(
+        (0.001, 0.03, 1.0),
+        default=1.0,
         gt=0,
         le=1e6,
         only_if={"kernel": CURVED},
