@@ -5,6 +5,8 @@ from fdagui_builtin.representations.bspline import Bspline
 from fdagui_builtin.representations.convolution import Convolution
 from fdagui_builtin.representations.fourier import Fourier
 from fdagui_builtin.representations.fpca import Fpca
+from fdagui_builtin.representations.fpls import Fpls
+from fdagui_builtin.representations.kpca import Kpca
 from fdagui_builtin.representations.kriging import Kriging
 from fdagui_builtin.representations.polygonal import Polygonal
 from fdagui_builtin.representations.raw import Raw
@@ -14,4 +16,16 @@ from fdagui_builtin.representations.wavelet import Wavelet
 
 @hookimpl
 def fdagui_methods() -> list[type[Method]]:
-    return [Raw, Polygonal, Bspline, Fourier, Wavelet, Kriging, Fpca, Convolution, Unusual]
+    return [
+        Raw,
+        Polygonal,
+        Bspline,
+        Fourier,
+        Wavelet,
+        Kriging,
+        Fpca,
+        Fpls,
+        Kpca,
+        Convolution,
+        Unusual,
+    ]

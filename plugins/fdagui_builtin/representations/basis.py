@@ -44,7 +44,7 @@ from fdagui_builtin.representations.smoothing import (
     dense,
     pooled_mean,
 )
-from fdagui_builtin.representations.sources import RAMSAY
+from fdagui_builtin.sources import RAMSAY
 
 LARGEST_SIZE = 2048
 # Irregular curves each need their own solve, so GCV stops sooner.

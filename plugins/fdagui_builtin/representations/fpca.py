@@ -14,13 +14,14 @@ from fdagui.plugin import (
     View,
     tuned,
 )
+from fdagui_builtin.numerics.drawing import channel_titles, lines
 from fdagui_builtin.numerics.principal import (
     PrincipalComponents,
     principal_components,
     principal_memory,
 )
 from fdagui_builtin.representations import pictures
-from fdagui_builtin.representations.sources import RAMSAY
+from fdagui_builtin.sources import RAMSAY
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 
@@ -83,11 +84,11 @@ class FpcaFit(TransformerFit):
             f"mode, which holds {100 * share:.3g}% of the variation."
         )
         views: list[View] = []
-        for channel, title in pictures.channel_titles(curves, f"Mode {mode + 1}"):
+        for channel, title in channel_titles(curves, f"Mode {mode + 1}"):
             layers = (
-                *pictures.lines(curves, mean[channel], "mean", None),
-                *pictures.lines(curves, mean[channel] + swing[channel], "high score", 0),
-                *pictures.lines(curves, mean[channel] - swing[channel], "low score", 1),
+                *lines(curves, mean[channel], "mean", None),
+                *lines(curves, mean[channel] + swing[channel], "high score", 0),
+                *lines(curves, mean[channel] - swing[channel], "low score", 1),
             )
             views.append(Plot(title, curves.axes.x_label, curves.axes.y_label, layers, caption))
         return views

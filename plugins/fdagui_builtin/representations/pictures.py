@@ -1,6 +1,6 @@
 """Views that several representations share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -19,22 +19,7 @@ from fdagui.plugin import (
     interpolate,
 )
 from fdagui_builtin.numerics.blocks import spread_rows
-
-MOST_CHANNELS = 6
-
-
-def channel_titles(curves: AnyCurves, title: str) -> Iterator[tuple[int, str]]:
-    """The channels to draw, each with a title that names it where there are several."""
-    for channel, name in enumerate(curves.axes.channels[:MOST_CHANNELS]):
-        yield channel, f"{title}: {name}" if curves.channels > 1 else title
-
-
-def lines(curves: Curves, y: Array, label: str, colour: int | None) -> list[Line]:
-    """One function on the grid, not drawn across regions that were cut out."""
-    return [
-        Line(curves.x[part], y[part], "" if part.start else label, colour)
-        for part in curves.segments
-    ]
+from fdagui_builtin.numerics.drawing import channel_titles, lines
 
 
 def function_plots(curves: Curves, functions: Array, title: str, caption: str) -> list[View]:

@@ -4,7 +4,7 @@ from fdagui.plugin import Array, option
 from fdagui_builtin.representations.basis import Basis
 from fdagui_builtin.representations.bspline import Splines
 from fdagui_builtin.representations.smoothing import Functions
-from fdagui_builtin.representations.sources import LEE
+from fdagui_builtin.sources import LEE
 
 
 class Polygonal(Basis):

@@ -1,7 +1,7 @@
 """The values as a plain vector."""
 
 from fdagui.plugin import Array, Curves, Representation, Target, Task, TransformerFit
-from fdagui_builtin.representations.sources import LEE
+from fdagui_builtin.sources import LEE
 
 
 class Raw(Representation):

@@ -29,7 +29,8 @@ class Wavelet(Basis):
     moments: int = option(6, ge=1, le=10, help="Vanishing moments: 1 is Haar's; more are smoother")
 
     def functions(self, x: Array, size: int) -> Functions:
-        moments = min(self.moments, (size + 1) // 2)
+        # Otherwise nearly all of a small basis would overhang the ends.
+        moments = min(self.moments, size // 4 + 1)
         return ScalingFunctions(*span_of(x), size, moments)
 
 

@@ -1,4 +1,4 @@
-"""Works that several representations cite."""
+"""Works that several methods cite."""
 
 LEE = (
     "Lee, H.-J. (2004). Functional Data Analysis: Classification and Regression. PhD "
