@@ -242,6 +242,8 @@ class OneChannel(Double):
 
 @failing("awkward data")
 class PicksTheFlattest(Selector):
+    points: int = option(1, help="How many")
+
     def fit(self, curves, target, task):
         spread = np.ptp(curves.flat, axis=0)
         return Selection(spread.argsort()[:1], curves.x, spread)

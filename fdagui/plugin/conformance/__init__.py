@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from fdagui.data import Record
 from fdagui.plugin.conformance import declaration, numerics, promises, sources, steps
@@ -22,38 +23,44 @@ class Failure(Record):
         return f"{self.check}: {self.problem}\n    Fix: {self.fix}"
 
 
+Attempt: TypeAlias = tuple[Check, str, object]
+"""A check, a description of what it is given, and the thing itself."""
+
+
 def check_method(method: type[Method] | Method) -> list[Failure]:
-    """The first failure of each check. An instance is checked in place of the default settings."""
+    """The first failure of each check. An instance is checked in place of the default settings.
+
+    The checks come in stages. A stage that fails is the last, as the rest would repeat its fault.
+    """
+    for stage in _stages(method):
+        found: dict[str, Failure] = {}
+        for check, where, subject in stage:
+            if check.name not in found and (failure := _attempt(check, where, subject)):
+                found[check.name] = failure
+        if found:
+            return list(found.values())
+    return []
+
+
+def _stages(method: type[Method] | Method) -> Iterator[list[Attempt]]:
     kind = method if isinstance(method, type) else type(method)
-    failures = [failure for check in declaration.CHECKS if (failure := _attempt(check, "", kind))]
-    if any(failure.check == declaration.complete.name for failure in failures):
-        return failures
+    yield [(declaration.complete, "", kind)]
+    yield [(check, "", kind) for check in declaration.CHECKS]
     setting = method() if isinstance(method, type) else method
-    found: dict[str, Failure] = {}
-    for check, where, subject in _checks(setting):
-        if check.name not in found and (failure := _attempt(check, where, subject)):
-            found[check.name] = failure
-            # The other checks would only repeat this one's error.
-            if check is steps.fits:
-                break
-    return [*failures, *found.values()]
-
-
-def _checks(setting: Method) -> Iterator[tuple[Check, str, object]]:
-    """Each check, with a description of what it is given and the thing itself."""
     if isinstance(setting, Reader):
-        yield from ((check, "", setting) for check in sources.READER_CHECKS)
+        yield [(check, "", setting) for check in sources.READER_CHECKS]
     if isinstance(setting, Simulator):
-        for each in (setting, *variants(setting)):
-            yield from ((check, repr(each), each) for check in sources.SIMULATOR_CHECKS)
+        yield [(sources.simulates, repr(each), each) for each in (setting, *variants(setting))]
     if isinstance(setting, Step):
-        examples = examples_for(setting)
-        trials = [Trial(setting, example) for example in examples]
-        varied = [Trial(each, examples[0]) for each in variants(setting)]
-        for trial in trials + varied:
-            yield from ((check, str(trial), trial) for check in steps.CHECKS)
-        for trial in trials:
-            yield from ((check, str(trial), trial) for check in promises.CHECKS + numerics.CHECKS)
+        trials = [Trial(setting, example) for example in examples_for(setting)]
+        varied = [Trial(each, trials[0].example) for each in variants(setting)]
+        for checks, subjects in (
+            ((steps.fits,), trials + varied),
+            ((steps.repeatable,), trials + varied),
+            (steps.CHECKS, trials + varied),
+            (promises.CHECKS + numerics.CHECKS, trials),
+        ):
+            yield [(check, str(trial), trial) for trial in subjects for check in checks]
 
 
 def _attempt(check: Check, where: str, subject: object) -> Failure | None:

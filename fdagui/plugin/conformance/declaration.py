@@ -52,8 +52,7 @@ def valid_parameters(method: type[Method]) -> None:
             choices = parameters[other].choices
             require(not choices or set(values) <= set(choices), f"{other} is never {values}.")
         for value in (parameter.default, *parameter.candidates):
-            if not method.model_fields[name].is_required():
-                method.model_validate({name: value})
+            method.model_validate({name: value})
 
 
-CHECKS = (complete, described, valid_parameters)
+CHECKS = (described, valid_parameters)

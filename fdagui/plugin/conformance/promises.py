@@ -50,7 +50,7 @@ def tuning(trial: Trial) -> None:
     in any parameter. Set `nested` only if a smaller size gives the first features of a larger."""
     method: Any = type(trial.setting)
     example, settings = trial.example, candidates(trial.setting)
-    if _overrides(method, "path") or getattr(method, "nested", ""):
+    if _overrides(method, "path") or (issubclass(method, Transformer) and method.nested):
         settings += variants(trial.setting)
     outputs = list(method.path(settings, example.train, example.target, example.test, trial.task()))
     require(len(outputs) == len(settings), f"{len(settings)} settings gave {len(outputs)} outputs.")
@@ -128,7 +128,7 @@ def _as_predicted(found: Array, wanted: Any, target: Target, tolerance: float) -
     """Whether predictions agree to within a share of their natural size."""
     found, wanted = contrasts(found), contrasts(wanted)
     size = np.abs(wanted).max() if target.classes else np.std(target.values)
-    return found.shape == wanted.shape and np.abs(found - wanted).max() <= tolerance * size + 1e-12
+    return found.shape == wanted.shape and np.allclose(found, wanted, 0, tolerance * size + 1e-12)
 
 
 CHECKS = (ignores_the_target, learns_nothing, tuning, leaving_out, cancellation)

@@ -49,4 +49,3 @@ def simulates(simulator: Simulator) -> None:
 
 
 READER_CHECKS = (extensions, damaged_files)
-SIMULATOR_CHECKS = (simulates,)

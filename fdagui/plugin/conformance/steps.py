@@ -34,8 +34,8 @@ def fits(trial: Trial) -> None:
         found = str(getattr(output, "shape", type(output).__name__))
         require(found == str(shape), f"`predict` gave {found}, not an array of shape {shape}.")
     if isinstance(output, Curves):
-        shape = (count, len(output.axes.channels), len(output.x))
-        require(output.values.shape == shape, f"Values are {output.values.shape}, not {shape}.")
+        due = (count, len(output.axes.channels), len(output.x))
+        require(output.values.shape == due, f"The values are {output.values.shape}, not {due}.")
         require((np.diff(output.x) > 0).all(), "The x of the output does not ascend.")
     require(numbers(output).size, "The output is empty.")
     require(np.isfinite(numbers(output)).all(), "The output holds NaN or infinity.")
@@ -106,4 +106,4 @@ def views(trial: Trial) -> None:
         require(name in trial.setting.parameters(), f"`settled` names {name}, not a parameter.")
 
 
-CHECKS = (fits, repeatable, alone_or_in_a_batch, saved_and_loaded, views)
+CHECKS = (alone_or_in_a_batch, saved_and_loaded, views)
