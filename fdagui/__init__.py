@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fdagui.analysis.early.run import early
+    from fdagui.analysis.estimator import RecipeClassifier, RecipeRegressor
     from fdagui.analysis.evaluation import compare, evaluate, fit
     from fdagui.analysis.model import Model
     from fdagui.analysis.result import Result
@@ -24,6 +25,8 @@ _HOMES = {
     "InputError": "data",
     "Model": "analysis.model",
     "Project": "storage.project",
+    "RecipeClassifier": "analysis.estimator",
+    "RecipeRegressor": "analysis.estimator",
     "Result": "analysis.result",
     "Run": "storage.project",
     "compare": "analysis.evaluation",
@@ -43,6 +46,8 @@ __all__ = [
     "InputError",
     "Model",
     "Project",
+    "RecipeClassifier",
+    "RecipeRegressor",
     "Result",
     "Run",
     "compare",

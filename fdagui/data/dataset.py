@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fdagui.data import frames
 from fdagui.data.columns import Column, as_column, is_numeric, texts
 from fdagui.data.curves import AnyCurves, Axes, Curves
 from fdagui.data.errors import InputError, counted, listing, unknown
@@ -73,6 +74,25 @@ class Dataset(Record):
                 raise InputError(f"'{name}' must have one value for each of the {count} curves.")
         curves, notes = tidy_curves(grid, array, axes)
         return cls(curves, names, annotations, tuple(notes))
+
+    @classmethod
+    def from_pandas(
+        cls,
+        frame: frames.Frame,
+        *,
+        id: str = "id",
+        x: str | None = None,
+        channels: Sequence[str] | None = None,
+    ) -> "Dataset":
+        """A row for each curve, with x as headings; or, if `x` names a column, for each point."""
+        parts = (
+            frames.from_wide(frame, id) if x is None else frames.from_long(frame, id, x, channels)
+        )
+        return cls(*parts)
+
+    def to_pandas(self) -> frames.Frame:
+        """A row for each curve; for several channels or irregular curves, a row for each point."""
+        return frames.to_frame(self.curves, self.ids, self.columns)
 
     def __len__(self) -> int:
         return len(self.ids)

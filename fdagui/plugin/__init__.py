@@ -18,7 +18,7 @@ from fdagui.data import (
     unknown,
 )
 from fdagui.data.cells import MISSING_NUMBER, column_from_text, is_code, spelling_key
-from fdagui.data.gather import gather_curves, gather_points
+from fdagui.data.gather import gather_curves, gather_grid, gather_points
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
 from fdagui.data.tidy import check_size, tidy_curves
 from fdagui.plugin.compiled import compiled
@@ -40,6 +40,7 @@ from fdagui.plugin.methods import (
 )
 from fdagui.plugin.parameters import Relative, Value, absolute, option, tuned
 from fdagui.plugin.reader import Ambiguous, Preview, Reader, Role
+from fdagui.plugin.sklearn import SklearnClassifier, SklearnRegressor
 from fdagui.plugin.task import Cancelled, Task
 from fdagui.plugin.views import (
     Band,
@@ -103,6 +104,8 @@ __all__ = [
     "Selector",
     "Shape",
     "Simulator",
+    "SklearnClassifier",
+    "SklearnRegressor",
     "Step",
     "Table",
     "Target",
@@ -120,6 +123,7 @@ __all__ = [
     "counted",
     "fill_gaps",
     "gather_curves",
+    "gather_grid",
     "gather_points",
     "hookimpl",
     "interpolate",
