@@ -32,6 +32,17 @@ class Exhibit:
 Block: TypeAlias = Paragraph | Exhibit
 
 
+@dataclass(frozen=True)
+class Caption:
+    label: str
+    title: str
+    text: str
+
+    @classmethod
+    def of(cls, label: str, title: str, *sentences: str) -> "Caption":
+        return cls(label, printable(title), printable(" ".join(filter(None, sentences))))
+
+
 def printable(text: str) -> str:
     """Control characters, which XML cannot hold, become the replacement character."""
     return _UNPRINTABLE.sub("\ufffd", text)

@@ -11,7 +11,7 @@ from importlib import metadata
 import numpy as np
 
 from fdagui.analysis.early.result import EarlyResult
-from fdagui.analysis.explain.assemble import CURVES
+from fdagui.analysis.explain.assemble import CURVES, WHAT_MATTERS
 from fdagui.analysis.ranking import comparable, ranking
 from fdagui.analysis.registry import registry
 from fdagui.analysis.result import Result
@@ -24,6 +24,7 @@ from fdagui.report.blocks import Block, Exhibit, Paragraph, Style, printable
 from fdagui.report.reproduce import UNSAVED_PROJECT, AnyResult, as_command
 
 _LIBRARIES = ("fdagui", "numpy", "scipy", "scikit-learn", "numba")
+_ROWS_BESIDE_A_FIGURE = 11
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ def compose(
     if others:
         _comparison(draft, groups)
     for section in sections:
-        if section.title != CURVES:
+        if views := draft.unseen(section.views):
             draft.chapter(section.title)
-            draft.show(section.views)
+            draft.show(views)
     if notes.strip():
         draft.chapter("Notes")
         draft.say("body", notes)
@@ -138,22 +139,29 @@ def _page_one(draft: _Draft, entry: Entry, rivals: int) -> None:
     draft.say("subtitle", " · ".join(filter(None, (name, result.data.summary, str(date.today())))))
     draft.say("headline", result.headline)
     draft.say("answer", result.verdict)
+    cautions = []
     if rivals > 1:
-        draft.say(
-            "body",
+        cautions.append(
             f"This is the best of {rivals} runs on the same splits, so its score may be a little "
-            "lucky. Chapter 2 compares them.",
+            "lucky; chapter 2 compares them."
         )
-    draft.say("body", entry.comment)
-    draft.show(result.sections[0].views)
     if result.notes:
-        draft.say("body", f"Chapter 1 has {counted(len(result.notes), 'note')} on this analysis.")
+        cautions.append(
+            f"Chapter 1 gives {counted(len(result.notes), 'note')} on the data and the run."
+        )
+    draft.say("body", " ".join(cautions), entry.comment)
+    summary = result.sections[0].views
+    draft.show(summary)
+    # A small confusion matrix leaves room to show where on the curve the answer lies.
+    rows = sum(len(view.cells) for view in summary if isinstance(view, Table))
+    if rows <= _ROWS_BESIDE_A_FIGURE and not any(isinstance(view, Plot) for view in summary):
+        draft.show(each.views[0] for each in result.sections if each.title == WHAT_MATTERS)
 
 
 def _data(draft: _Draft, result: AnyResult) -> None:
     data, target = result.data, result.study.target
     used = f"All {len(data):,}" if len(target) == len(data) else f"{len(target):,} of them"
-    draft.say("body", f"{data.name} holds {data.summary}. {used} were used.")
+    draft.say("body", f"The data ({data.name}) are {data.summary}. {used} were used.")
     draft.say("label", "Repairs, exclusions and notes")
     draft.say("bullet", *result.notes or ["Nothing had to be repaired or left out."])
 

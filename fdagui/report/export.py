@@ -57,7 +57,7 @@ def save_figure(plot: Plot, path: AnyPath) -> None:
 
     suffix = suffix_of(path, FIGURE_FORMATS)
     with replacing(path) as file:
-        file.write(pictures(plot, Size(6.5, 4.0, 300), [suffix[1:]], titled=True)[0])
+        file.write(pictures(plot, Size(6.5, 4.0, 300, 200_000), [suffix[1:]], titled=True)[0])
 
 
 def write_table(table: Table, path: AnyPath) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import CenteredNorm, Normalize, to_rgba_array
@@ -18,18 +19,17 @@ from fdagui.report.blocks import printable
 _GREY, _INK = "#8A8A8A", "#333333"
 _MARKERS = "os^DvP<X>p"
 _MOST_CURVES = 400
-_MOST_VECTOR_VALUES = 20_000
-_MOST_VECTOR_POINTS = 1_500
+_VALUES_IN_A_MARKER = 10
 _LABEL_GAP_INCHES = 0.12
 
 
-def is_heavy(layer: Layer) -> bool:
-    """Whether vectors would make the file large and slow to open."""
+def weight(layer: Layer) -> float:
+    """What the layer costs as vectors, counted in points of a line."""
     if isinstance(layer, Bundle):
-        return layer.curves.values.size > _MOST_VECTOR_VALUES * layer.curves.channels
-    if isinstance(layer, Points | Bars):
-        return len(layer.x) > _MOST_VECTOR_POINTS
-    return isinstance(layer, Image) or len(layer.x) > _MOST_VECTOR_VALUES // 4
+        return layer.curves.values.size / layer.curves.channels
+    if isinstance(layer, Image):
+        return np.inf
+    return len(layer.x) * (_VALUES_IN_A_MARKER if isinstance(layer, Points | Bars) else 1)
 
 
 def _colour(position: int | None) -> str:
@@ -37,11 +37,12 @@ def _colour(position: int | None) -> str:
 
 
 class Painter:
-    """Draws layers in order, and gathers what the legend needs."""
+    """Draws layers in order, and gathers what the legend and the colour bar need."""
 
-    def __init__(self, axes: Axes) -> None:
-        self.axes = axes
+    def __init__(self, axes: Axes, vector_values: int) -> None:
+        self.axes, self._vector_values = axes, vector_values
         self.legend: dict[str, Artist] = {}
+        self.scale: tuple[ScalarMappable, str] | None = None
         self._marks: list[tuple[float, str]] = []
         self._horizontal: list[Array] = []
 
@@ -63,28 +64,37 @@ class Painter:
             case Bundle():
                 handle = self._bundle(layer)
         for artist in set(self.axes.get_children()) - before:
-            artist.set(zorder=2, rasterized=is_heavy(layer))
+            artist.set(zorder=2, rasterized=weight(layer) > self._vector_values)
         if layer.label and handle:
             self.legend.setdefault(layer.label, handle)
         self._horizontal.append(layer.curves.x if isinstance(layer, Bundle) else layer.x)
 
     def finish(self) -> None:
-        """What depends on all the layers: the ticks, and the texts of marks that have room."""
+        """Set the limits, and keep the ticks of counts at whole numbers."""
         axes = self.axes
         axes.autoscale_view()
         counts = all((x % 1 == 0).all() for x in self._horizontal)
-        if counts and axes.get_xscale() == "linear" and np.ptp(axes.get_xlim()) > 2:
-            axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        if counts and axes.get_xscale() == "linear" and np.ptp(axes.get_xlim()) > 1:
+            _whole_ticks(axes.xaxis)
+
+    @property
+    def longest_mark(self) -> int:
+        """The characters of text that stand above the axes. A lone mark's text lies flat."""
+        return max(len(text) for _, text in self._marks) if len(self._marks) > 1 else 0
+
+    def label_marks(self) -> None:
+        """Once the axes are in place: write the texts of the marks that have room."""
+        axes, turned = self.axes, len(self._marks) > 1
         taken: list[float] = []
         for x, text in self._marks:
-            inches = axes.transData.transform((x, 1))[0] / axes.figure.dpi
-            if all(abs(inches - other) > _LABEL_GAP_INCHES for other in taken):
-                taken.append(inches)
-                upright = len(self._marks) == 1
-                axes.annotate(
-                    printable(text), (x, 1), (0, 2), xycoords=axes.get_xaxis_transform(),
-                    textcoords="offset points", ha="center", va="bottom", size=7, color=_INK,
-                    rotation=0 if upright else 90,
+            pixels = axes.transData.transform((x, 1))[0]
+            if all(abs(pixels - other) > _LABEL_GAP_INCHES * axes.figure.dpi for other in taken):
+                taken.append(pixels)
+                share = (pixels - axes.bbox.x0) / axes.bbox.width
+                side = "center" if turned or share < 0.9 else "right"
+                axes.text(
+                    share, 1.012, printable(text), transform=axes.transAxes, ha=side, va="bottom",
+                    size=7, color=_INK, rotation=90 * turned,
                 )  # fmt: skip
 
     def _line(self, line: Line) -> Artist | None:
@@ -123,11 +133,11 @@ class Painter:
     def _bars(self, bars: Bars) -> Artist | None:
         steps, colour = np.diff(np.sort(bars.x)), _colour(bars.colour)
         if (bars.heights % 1 == 0).all() and bars.heights.max(initial=0) > 1:
-            self.axes.yaxis.set_major_locator(
-                MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10])
-            )
-        if 2 <= len(steps) < 100 and steps.max() <= 2 * steps.min():
-            return self.axes.bar(bars.x, bars.heights, 0.88 * steps.min(), color=colour)[0]
+            _whole_ticks(self.axes.yaxis)
+        even = len(steps) >= 2 and steps.max() <= 2 * steps.min()
+        if 0 < len(bars.x) <= 100 and (even or bars.x.tolist() in ([1], [1, 2])):
+            width = 0.88 * (steps.min() if even else 1)
+            return self.axes.bar(bars.x, bars.heights, width, color=colour)[0]
         # Bars at scattered places have no width to show.
         stems = self.axes.vlines(bars.x, 0, bars.heights, colors=colour, linewidths=2)
         stems.sticky_edges.y.append(0)  # type: ignore[union-attr]
@@ -147,7 +157,7 @@ class Painter:
             origin="lower",
             aspect="auto",
         )
-        self._colour_bar(picture, image.label)
+        self.scale = picture, image.label
         return None
 
     def _bundle(self, bundle: Bundle) -> Artist | None:
@@ -178,13 +188,12 @@ class Painter:
         known = target.values[target.known]
         norm = Normalize(known.min(), known.max()) if len(known) else Normalize(0, 1)
         scale = ScalarMappable(norm, colormaps["viridis"].with_extremes(bad=_GREY))
-        self._colour_bar(scale, target.name)
+        self.scale = scale, target.name
         return np.asarray(scale.to_rgba(target.values))
 
-    def _colour_bar(self, scale: ScalarMappable, label: str) -> None:
-        bar = self.axes.figure.colorbar(scale, ax=self.axes, aspect=25, pad=0.02)
-        bar.set_label(printable(label))
-        bar.outline.set_visible(False)  # type: ignore[operator]
+
+def _whole_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
 def _class_name(target: Target, position: int) -> str:

@@ -1,10 +1,12 @@
 """A report as PDF, typeset by Typst."""
 
 import json
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import matplotlib
 import typst
@@ -17,7 +19,12 @@ from fdagui.report.layout import laid_out
 def render(blocks: Sequence[Block], monitor: Monitor) -> bytes:
     parts = json.dumps([asdict(part) for part in laid_out(blocks, monitor)], default=bytes.hex)
     template = files("fdagui.report").joinpath("templates", "report.typ").read_bytes()
-    # The figures were measured in matplotlib's own font.
-    fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
     monitor.advance(message="Typesetting")
-    return typst.compile(template, font_paths=[str(fonts)], sys_inputs={"parts": parts})
+    # The figures are set in matplotlib's font. Its folder also has one that draws every character
+    # as a box, which Typst would prefer to the system's fonts for other scripts.
+    with TemporaryDirectory() as fonts:
+        for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
+            shutil.copyfile(
+                Path(matplotlib.get_data_path(), "fonts", "ttf", name), Path(fonts, name)
+            )
+        return typst.compile(template, font_paths=[fonts], sys_inputs={"parts": parts})

@@ -15,8 +15,9 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Mm, Pt, RGBColor
 
 from fdagui.plugin.task import Monitor
-from fdagui.report.blocks import Block, Paragraph
-from fdagui.report.layout import TEXT_INCHES, Caption, Figures, Grid, Panel, laid_out
+from fdagui.report.blocks import Block, Caption, Paragraph
+from fdagui.report.grids import Grid
+from fdagui.report.layout import TEXT_INCHES, Figures, Panel, laid_out
 
 _ACCENT, _MUTED, _INK = "14476B", "555555", "1C1C1C"
 _SVG_EXTENSION = "{96DAC541-7B7A-43D3-8B79-37D633B846F1}"
@@ -47,6 +48,7 @@ _LOOKS = {
     "bullet": _Look("List Bullet", 10.5, after=3),
     "reference": _Look("Reference", 9.5, after=3),
     "code": _Look("Code", 8.5, before=4, after=10, fill="F4F5F6", font="Consolas"),
+    "figure": _Look("Figure", 9, before=6, after=0),
     "caption": _Look("Caption", 9, before=4, after=10),
     "table caption": _Look("Table Caption", 9, before=12, after=4),
     "cell": _Look("Table Text", 9, before=1, after=1),
@@ -85,8 +87,9 @@ class _Writer:
     def __init__(self) -> None:
         self.document: Any = docx.Document()
         self._styles = {key: self._style(look) for key, look in _LOOKS.items()}
-        for key in ("headline", "label", "table caption"):
+        for key in ("headline", "label", "table caption", "figure"):
             self._styles[key].paragraph_format.keep_with_next = True
+        self._styles["figure"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
         reference = self._styles["reference"].paragraph_format
         reference.left_indent, reference.first_line_indent = Pt(18), Pt(-18)
         self._on_page_one = True
@@ -137,24 +140,18 @@ class _Writer:
 
     def figures(self, panels: Sequence[Panel]) -> None:
         if len(panels) == 1:
-            self._figure(self.document, self.document.add_paragraph(), panels[0])
-            return
-        table = self._new_table([TEXT_INCHES / 2] * 2, 1, padding=0.03)
-        table.rows[0]._tr.get_or_add_trPr().append(_element("cantSplit"))
-        for cell, panel in zip(table.rows[0].cells, panels, strict=True):
-            self._figure(cell, cell.paragraphs[0], panel)
-        self._styled(self.document.add_paragraph(), "gap")
-
-    def _figure(self, container: Any, paragraph: Any, panel: Panel) -> None:
-        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
-        layout = paragraph.paragraph_format
-        layout.keep_with_next = container is self.document
-        layout.space_before, layout.space_after = Pt(8), Pt(0)
-        picture = paragraph.add_run().add_picture(io.BytesIO(panel.png), Inches(panel.inches))
-        picture._inline.docPr.set("descr", panel.caption.title)
-        if panel.svg:
-            self._add_vectors(picture, panel.svg)
-        self._caption(container.add_paragraph(), panel.caption, "caption")
+            places = [[self.document.add_paragraph(), self.document.add_paragraph()]]
+        else:
+            table = self._new_table([TEXT_INCHES / 2] * 2, 2, padding=0.05)
+            places = [[cell.paragraphs[0] for cell in column.cells] for column in table.columns]
+            self._styled(self.document.add_paragraph(), "gap")
+        for panel, (above, below) in zip(panels, places, strict=True):
+            run = self._styled(above, "figure").add_run()
+            picture = run.add_picture(io.BytesIO(panel.png), Inches(panel.inches))
+            picture._inline.docPr.set("descr", panel.caption.title)
+            if panel.svg:
+                self._add_vectors(picture, panel.svg)
+            self._caption(below, panel.caption, "caption")
 
     def _add_vectors(self, picture: Any, svg: str) -> None:
         """Word 2016 and later show the SVG; other programs fall back on the PNG."""
@@ -175,10 +172,12 @@ class _Writer:
         for column, width in zip(table.columns, inches, strict=True):
             column.width = Inches(width)
         for _ in range(height):
-            table.add_row()
+            table.add_row()._tr.get_or_add_trPr().append(_element("cantSplit"))
         margin = f'w:w="{Inches(padding).twips}" w:type="dxa"'
         margins = _element("tblCellMar", f"<w:left {margin}/><w:right {margin}/>")
         table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
+        indent = _element("tblInd", w=Inches(padding).twips, type="dxa")
+        table._tbl.tblPr.insert_element_before(indent, "w:tblLayout")
         return table
 
     def table(self, grid: Grid) -> None:

@@ -40,7 +40,7 @@
 #let tabulated(part) = block(breakable: part.rows.len() > 26, above: 1.4em, below: 1.4em, {
   block(sticky: true, below: 0.7em, captioned(part.caption))
   set text(if part.dense { 8pt } else { 9.3pt })
-  breaking(40, table(
+  breaking(if part.header.len() > 6 { 20 } else { 40 }, table(
     columns: part.header.len(),
     stroke: none,
     inset: (x: if part.dense { 3.5pt } else { 7pt }, y: 3.2pt),
@@ -67,7 +67,8 @@
   reference: it => par(hanging-indent: 1.5em, text(9.5pt, it)),
   code: it => block(
     width: 100%, fill: luma(244), inset: 7pt,
-    text(8.3pt, font: "DejaVu Sans Mono", breaking(88, it)),
+    // Words are boxed, or a line could end between an option's two dashes.
+    text(8.3pt, font: "DejaVu Sans Mono", it.split(" ").map(w => box(breaking(88, w))).join(" ")),
   ),
 )
 
