@@ -38,7 +38,7 @@ class Crop(Preprocessor):
 
     def reads(self) -> tuple[float, float]:
         low, high = self._range()
-        if self.mode == "keep":
+        if self._keeps:
             return low, high
         return (high if low == -np.inf else -np.inf), (low if high == np.inf else np.inf)
 
@@ -68,6 +68,11 @@ class Crop(Preprocessor):
         breaks = np.flatnonzero(np.diff(stretch)) + 1
         return Curves(x, values, curves.axes, tuple(breaks.tolist()))
 
+    @property
+    def _keeps(self) -> bool:
+        """With no range there is nothing to cut."""
+        return self.mode == "keep" or (self.start is None and self.stop is None)
+
     def _range(self) -> tuple[float, float]:
         low, high = sorted(
             (
@@ -81,4 +86,4 @@ class Crop(Preprocessor):
     def _kept(self, curves: AnyCurves) -> Mask:
         low, high = self._range()
         inside: Mask = (curves.x >= low) & (curves.x <= high)
-        return inside if self.mode == "keep" else ~inside
+        return inside if self._keeps else ~inside

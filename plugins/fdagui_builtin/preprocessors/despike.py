@@ -1,9 +1,8 @@
 """Spikes: points far from their running median, against how fast the curve moves nearby."""
 
-
 import numpy as np
 
-from fdagui.plugin import Array, Curves, Indices, Mask, Preprocessor, fill_gaps, option
+from fdagui.plugin import Array, Curves, Indices, Preprocessor, fill_gaps, option
 from fdagui_builtin.preprocessors.stretches import by_stretch
 
 
@@ -30,7 +29,8 @@ class Despike(Preprocessor):
         return by_stretch(curves, self._cleaned)
 
     def _cleaned(self, x: Array, rows: Array) -> Array:
-        if len(x) < 5:
+        width = min(self.width, (len(x) - 1) // 4)
+        if not width:
             return rows
         steps = np.abs(np.diff(rows))
         middle = steps.shape[1] // 2
@@ -38,28 +38,31 @@ class Despike(Preprocessor):
         noise = np.maximum(np.partition(steps, middle)[:, middle], steps.mean(axis=1) / 2)
         limits = self.threshold * np.maximum(noise, 1e-13 * np.abs(rows[:, 0]))
         # Only a point near a large step can be a spike, and few are.
-        jumps = np.pad(steps > limits[:, None] / 2, [(0, 0), (self.width, self.width)])
+        jumps = np.pad(steps > limits[:, None] / 2, [(0, 0), (width, width)])
         near = np.zeros(rows.shape, bool)
-        for shift in range(2 * self.width):
+        for shift in range(2 * width):
             near |= jumps[:, shift : shift + len(x)]
         row, point = np.nonzero(near)
-        spiky = self._stand_out(x, rows, row, point, limits[row])
+        medians = np.sort(rows[row[:, None], _around(point, width, len(x))])[:, width]
+        heights = np.abs(rows[row, point] - medians)
+        tall = heights > limits[row]
+        row, point = row[tall], point[tall]
+        spiky = heights[tall] > self.threshold * _local_steps(x, rows, row, point, 2 * width)
         marked = rows.copy()
         marked[row[spiky], point[spiky]] = np.nan
         return fill_gaps(x, marked) if spiky.any() else rows
 
-    def _stand_out(
-        self, x: Array, rows: Array, row: Indices, point: Indices, limits: Array
-    ) -> Mask:
-        def around(reach: int) -> Indices:
-            """Neighbours, mirrored at the ends."""
-            places = np.abs(point[:, None] + np.arange(-reach, reach + 1)) % (2 * len(x) - 2)
-            return np.where(places < len(x), places, 2 * len(x) - 2 - places)
 
-        median = np.sort(rows[row[:, None], around(self.width)])[:, self.width]
-        wide = around(2 * self.width)
-        gaps = np.abs(np.diff(x[wide]))
-        slope = np.median(np.abs(np.diff(rows[row[:, None], wide])) / gaps, axis=1)
-        step = slope * gaps[:, 2 * self.width - 1 : 2 * self.width + 1].max(axis=1)
-        spiky: Mask = np.abs(rows[row, point] - median) > np.maximum(limits, self.threshold * step)
-        return spiky
+def _local_steps(x: Array, rows: Array, row: Indices, point: Indices, reach: int) -> Array:
+    """The median slope around each point, times the wider of its two steps in x."""
+    places = _around(point, reach, len(x))
+    gaps = np.abs(np.diff(x[places]))
+    slopes = np.median(np.abs(np.diff(rows[row[:, None], places])) / gaps, axis=1)
+    steps: Array = slopes * gaps[:, reach - 1 : reach + 1].max(axis=1)
+    return steps
+
+
+def _around(points: Indices, reach: int, count: int) -> Indices:
+    """Each point with its neighbours, mirrored at the ends."""
+    mirrored = np.pad(np.arange(count), reach, "reflect")
+    return np.lib.stride_tricks.sliding_window_view(mirrored, 2 * reach + 1)[points]

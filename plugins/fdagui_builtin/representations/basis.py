@@ -3,10 +3,8 @@
 The coefficients minimise Σ (y − f(x))² + penalty × ∫ f″², with x rescaled to [0, 1].
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise, starmap
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -16,18 +14,19 @@ from fdagui.plugin import (
     Curves,
     Form,
     IrregularCurves,
-    Record,
     Representation,
     Target,
     Task,
-    TransformerFit,
-    Value,
-    View,
     option,
 )
-from fdagui_builtin.numerics.blocks import rowwise, spread_rows
-from fdagui_builtin.numerics.derivative import derivative_axes
-from fdagui_builtin.representations import pictures
+from fdagui_builtin.numerics.blocks import spread_rows
+from fdagui_builtin.representations.basis_fit import BasisFit, BasisPiece, GridPiece, ScatteredPiece
+from fdagui_builtin.representations.mixed_model import (
+    MOST_CURVES,
+    is_sparse,
+    random_effects,
+    sparse_size,
+)
 from fdagui_builtin.representations.scattered import (
     Observed,
     common_grid,
@@ -35,7 +34,6 @@ from fdagui_builtin.representations.scattered import (
     typical_points,
 )
 from fdagui_builtin.representations.smoothing import (
-    JITTER,
     PENALTIES,
     Functions,
     Matrix,
@@ -49,6 +47,7 @@ from fdagui_builtin.sources import RAMSAY
 LARGEST_SIZE = 2048
 # Irregular curves each need their own solve, so GCV stops sooner.
 LARGEST_IRREGULAR = 128
+LARGEST_RANDOM = 24
 GCV_CURVES = 128
 # The least penalty on an irregular curve, against its data's weight: it must outweigh the jitter.
 SCATTERED_LEAST = 1e-8
@@ -77,20 +76,28 @@ class Basis(Representation):
         """About `size` functions that span the ascending, distinct x."""
         raise NotImplementedError
 
+    def usual_size(self, size: int) -> int:
+        """The size to try when the data allow about this many functions."""
+        return size
+
     def gives(self, form: Form) -> Form:
         return "curves" if self.output == "curves" else "features"
 
     def memory(self, curves: int, width: int) -> int:
         return 64 * min(self.size or self.largest_default, width) ** 2
 
-    def fit(self, curves: AnyCurves, target: Target, task: Task, /) -> "BasisFit":
+    def fit(self, curves: AnyCurves, target: Target, task: Task, /) -> BasisFit:
         pieces: tuple[BasisPiece, ...]
         if isinstance(curves, Curves):
             x, breaks = curves.x, curves.breaks
             sample = curves.values[spread_rows(len(curves), GCV_CURVES)]
             pieces = tuple(self._on_grid(x[s], sample[..., s], task) for s in curves.segments)
         else:
-            x, breaks, pieces = common_grid(curves), (), (self._on_own_points(curves, task),)
+            pooling = (
+                is_sparse(curves) and self.penalty is None and (self.size or 0) <= LARGEST_RANDOM
+            )
+            piece = self._pooled(curves, task) if pooling else self._on_own_points(curves, task)
+            x, breaks, pieces = common_grid(curves), (), (piece,)
         roots = None
         if self.output == "coefficients":
             roots = tuple(piece.functions.gram_root(self.derivative) for piece in pieces)
@@ -100,12 +107,12 @@ class Basis(Representation):
         """Sizes that double up to `most`, and penalties, unless the user has fixed them."""
         sizes = [2**power for power in range(3, 11) if 2**power < 0.8 * most] + [most]
         return (
-            [min(self.size, distinct)] if self.size else sizes,
+            [min(self.size, distinct)] if self.size else [self.usual_size(s) for s in sizes],
             PENALTIES if self.penalty is None else np.array([self.penalty]),
         )
 
-    def _on_grid(self, x: Array, sample: Array, task: Task) -> "GridPiece":
-        most = min(max(3 * len(x) // 4, min(len(x), 8)), self.largest_default)
+    def _on_grid(self, x: Array, sample: Array, task: Task) -> GridPiece:
+        most = min(max(3 * len(x) // 4, min(len(x) - 1, 8), min(len(x), 4)), self.largest_default)
         sizes, penalties = self._candidates(most, len(x))
         # Every basis holds the constants; taking them out first keeps small residuals accurate.
         sample = sample - sample.mean(axis=-1, keepdims=True)
@@ -123,7 +130,7 @@ class Basis(Representation):
         functions, pencil = systems[best]
         return GridPiece(functions, penalty, pencil.inverse(penalty))
 
-    def _on_own_points(self, curves: IrregularCurves, task: Task) -> "ScatteredPiece":
+    def _on_own_points(self, curves: IrregularCurves, task: Task) -> ScatteredPiece:
         x, typical = np.unique(curves.x), typical_points(curves)
         most = min(max(3 * typical // 4, 8), LARGEST_IRREGULAR, len(x))
         sizes, penalties = self._candidates(most, len(x))
@@ -137,7 +144,23 @@ class Basis(Representation):
         best, penalty = best_by_gcv(scores, penalties)
         pooled = observed_channels(curves[spread_rows(len(curves), 10 * count)])
         means = np.array([pooled_mean(bases[best], seen) for seen in pooled])
-        return ScatteredPiece(bases[best], penalty, means)
+        stiffness = bases[best].stiffness
+        weight = max(penalty, SCATTERED_LEAST * max(typical, 1) / (stiffness.trace() or 1.0))
+        return ScatteredPiece(
+            bases[best], penalty, means, np.array([weight * stiffness] * len(means))
+        )
+
+    def _pooled(self, curves: IrregularCurves, task: Task) -> ScatteredPiece:
+        """Too few points for GCV: how the curves vary among themselves sets the penalty."""
+        x = np.unique(curves.x)
+        functions = self.functions(
+            x, min(self.size or self.usual_size(sparse_size(curves)), len(x))
+        )
+        sample = observed_channels(curves[spread_rows(len(curves), MOST_CURVES)])
+        effects = [random_effects(functions, seen, task) for seen in sample]
+        restraints = [effect.noise * np.linalg.inv(effect.covariance) for effect in effects]
+        means = np.array([effect.mean for effect in effects])
+        return ScatteredPiece(functions, None, means, np.array(restraints))
 
     def _shape(self) -> Self:
         """Only the parameters that shape the functions."""
@@ -162,92 +185,3 @@ def _scattered_gcv(functions: Functions, seen: Observed, penalties: Array) -> Ar
     pencil = Pencil.of(grams, functions.stiffness)
     squares = (moments[:, None] @ pencil.vectors) ** 2
     return pencil.log_gcv(squares, float(deviations.y @ deviations.y), len(seen.y), penalties)
-
-
-class BasisPiece(Record):
-    """The basis on one unbroken stretch of x."""
-
-    functions: Functions
-    penalty: float
-
-    def coefficients(self, curves: Any, part: slice) -> Array:
-        """(curves, channels, size)"""
-        raise NotImplementedError
-
-
-class GridPiece(BasisPiece):
-    inverse: Array
-
-    def coefficients(self, curves: Curves, part: slice) -> Array:
-        design = self.functions.design(curves.x[part])
-        moments = rowwise(lambda rows: rows @ design, curves.values[..., part])
-        solved: Array = moments.reshape(-1, len(self.inverse)) @ self.inverse
-        return solved.reshape(moments.shape)
-
-
-class ScatteredPiece(BasisPiece):
-    """Only the departure from the mean curve is penalised, so a single point gives a curve."""
-
-    means: Array
-    """(channels, size)"""
-
-    def coefficients(self, curves: AnyCurves, part: slice) -> Array:
-        channels = zip(observed_channels(curves), self.means, strict=True)
-        solved = [
-            np.concatenate([self._solve(batch, mean) for batch in seen.batches(len(mean))])
-            for seen, mean in channels
-        ]
-        return np.stack(solved, axis=1)
-
-    def _solve(self, seen: Observed, mean: Array) -> Array:
-        grams, moments = seen.normal_equations(self.functions.dense_design)
-        moments -= grams @ mean
-        stiffness = self.functions.stiffness
-        weights = np.maximum(np.einsum("nii->n", grams), 1.0)[:, None, None]
-        least = SCATTERED_LEAST * weights / (stiffness.trace() or 1.0)
-        grams += np.maximum(self.penalty, least) * stiffness
-        grams += JITTER * grams.max(axis=(1, 2), keepdims=True, initial=1.0) * np.eye(len(mean))
-        solved: Array = mean + np.linalg.solve(grams, moments[..., None])[..., 0]
-        return solved
-
-
-class BasisFit(TransformerFit):
-    x: Array
-    breaks: tuple[int, ...]
-    pieces: tuple[BasisPiece, ...]
-    derivative: int
-    roots: tuple[Array, ...] | None
-    """Of each piece's Gram matrix, where coefficients are handed on."""
-
-    def transform(self, curves: AnyCurves, /) -> Curves | Array:
-        if self.roots is None:
-            return self._smooth(curves, self.derivative)
-        scaled = [
-            piece.coefficients(curves, part) @ root
-            for (piece, part), root in zip(self._parts(), self.roots, strict=True)
-        ]
-        return np.concatenate(scaled, axis=-1).reshape(len(curves), -1)
-
-    def settled(self) -> dict[str, Value]:
-        largest = max(self.pieces, key=lambda piece: piece.functions.size)
-        return {"size": largest.functions.asked_size(), "penalty": largest.penalty}
-
-    def views(self, curves: AnyCurves, target: Target) -> list[View]:
-        return pictures.fitted_plots(curves, lambda few: self._smooth(few, 0), "Smooth curves")
-
-    def _parts(self) -> Iterator[tuple[BasisPiece, slice]]:
-        parts = starmap(slice, pairwise((0, *self.breaks, len(self.x))))
-        return zip(self.pieces, parts, strict=True)
-
-    def _smooth(self, curves: AnyCurves, derivative: int) -> Curves:
-        stretches = [
-            _evaluate(piece.coefficients(curves, part), piece.functions, self.x[part], derivative)
-            for piece, part in self._parts()
-        ]
-        values = np.concatenate(stretches, axis=-1) if self.breaks else stretches[0]
-        return Curves(self.x, values, derivative_axes(curves.axes, derivative), self.breaks)
-
-
-def _evaluate(coefficients: Array, functions: Functions, x: Array, derivative: int) -> Array:
-    design = functions.design(x, derivative).T
-    return rowwise(lambda rows: rows @ design, coefficients, 128 * functions.size)

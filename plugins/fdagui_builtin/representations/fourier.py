@@ -25,10 +25,16 @@ class Fourier(Basis):
     def functions(self, x: Array, size: int) -> Functions:
         # A cycle closes one step after its last point.
         period = len(x) / max(len(x) - 1, 1)
-        trend = 0 if self.periodic else TREND_TERMS
-        # A sine without its cosine would favour one phase, so GCV tries whole pairs.
-        waves = size if self.size else size | 1
-        return Waves(*span_of(x), waves + trend, period, trend)
+        trend = min(self._trend, len(x) - 1)
+        return Waves(*span_of(x), size + trend, period, trend)
+
+    def usual_size(self, size: int) -> int:
+        # A sine without its cosine would favour one phase.
+        return max(size - self._trend, 1) | 1
+
+    @property
+    def _trend(self) -> int:
+        return 0 if self.periodic else TREND_TERMS
 
 
 class Waves(Functions):

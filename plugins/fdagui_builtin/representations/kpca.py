@@ -95,7 +95,7 @@ class Kpca(Representation):
         matrix += means.mean() - means - means[:, None]
         values, vectors = leading_eigenpairs(matrix, min(self.components, len(matrix)))
         rank = int((values > max(1e-10 * values[0], 1e-13 * len(matrix))).sum())
-        if rank == 0:
+        if rank == 0 or scale.scale <= 1e-12 * np.linalg.norm(scale.centre):
             return KpcaFit(embedding, kernel, means, np.zeros((1, len(means))), np.zeros(1))
         values, vectors = values[:rank], with_fixed_signs(vectors[:rank])
         duals = (vectors - vectors.mean(axis=1, keepdims=True)) / np.sqrt(values)[:, None]

@@ -11,6 +11,7 @@ from fdagui.plugin import (
     Array,
     Curves,
     Form,
+    IrregularCurves,
     Record,
     Representation,
     Target,
@@ -25,20 +26,20 @@ from fdagui_builtin.numerics.blocks import spread_rows
 from fdagui_builtin.numerics.principal import principal_components
 from fdagui_builtin.representations import pictures
 from fdagui_builtin.representations.bspline import Splines
+from fdagui_builtin.representations.mixed_model import (
+    LEAST_NOISE,
+    MOST_CURVES,
+    is_sparse,
+    random_effects,
+    sparse_size,
+)
 from fdagui_builtin.representations.scattered import (
     Observed,
     common_grid,
     observed_channels,
-    typical_points,
 )
-from fdagui_builtin.representations.smoothing import pooled_mean
 
-DENSE_POINTS = 20
 MOST_MODES = 12
-EM_STEPS = 40
-# The starting covariance counts as this many curves, which steadies it where points are few.
-PRIOR_CURVES = 3
-LEAST_NOISE = 1e-8
 
 
 class Kriging(Representation):
@@ -58,22 +59,24 @@ class Kriging(Representation):
     uses_target = False
 
     smooth: bool | None = option(
-        None, help="Remove noise, or pass through every point; if left out, only sparse curves are"
+        None, help="Remove noise rather than keep every value; if left out, for sparse curves"
     )
 
     def gives(self, form: Form) -> Form:
         return "curves"
 
     def fit(self, curves: AnyCurves, target: Target, task: Task, /) -> "KrigingFit":
-        if isinstance(curves, Curves):
-            x, breaks, sparse = curves.x, curves.breaks, False
-        else:
-            x, breaks = common_grid(curves), ()
-            sparse = typical_points(curves) < min(DENSE_POINTS, 0.7 * len(x))
-        sample = curves[spread_rows(len(curves), 2000 if sparse else 200)]
-        estimate = _from_sparse if sparse else _from_dense
-        processes = tuple(estimate(seen, x, task) for seen in observed_channels(sample))
-        return KrigingFit(x, breaks, processes, sparse if self.smooth is None else self.smooth)
+        x, breaks = (
+            (curves.x, curves.breaks) if isinstance(curves, Curves) else (common_grid(curves), ())
+        )
+        if isinstance(curves, IrregularCurves) and is_sparse(curves):
+            splines = Splines.on(x, sparse_size(curves), 3)
+            sample = observed_channels(curves[spread_rows(len(curves), MOST_CURVES)])
+            processes = tuple(_from_sparse(seen, splines, x, task) for seen in sample)
+            return KrigingFit(x, breaks, processes, self.smooth is not False)
+        sample = observed_channels(curves[spread_rows(len(curves), 200)])
+        processes = tuple(_from_dense(seen, x, task) for seen in sample)
+        return KrigingFit(x, breaks, processes, bool(self.smooth))
 
 
 class Process(Record):
@@ -125,30 +128,10 @@ def _principal_process(curves: Array) -> Process:
     return Process(components.mean, modes, float(rest) / curves.shape[1] or 1.0)
 
 
-def _from_sparse(seen: Observed, grid: Array, task: Task) -> Process:
-    """Random spline coefficients with a free covariance, by expectation–maximisation."""
-    size = int(np.clip(np.median(np.diff(seen.offsets)) + 3, 6, MOST_MODES))
-    splines = Splines.on(grid, min(size, len(grid)), 3)
-    on_grid, mean = splines.dense_design(grid), pooled_mean(splines, seen)
-    deviations = seen.less(splines.design(seen.x) @ mean)
-    total = float(deviations.y @ deviations.y)
-    if total <= 1e-26 * (seen.y @ seen.y):
-        return Process(on_grid @ mean, np.zeros((1, len(grid))), 1.0)
-    grams, moments = deviations.normal_equations(splines.dense_design)
-    variance, index = total / len(seen.y), np.linspace(0, 1, splines.size)
-    prior = variance * (0.2 + 0.8 * np.exp(-2 * np.abs(index - index[:, None]) ** 1.8))
-    shift, covariance, noise = np.zeros(splines.size), prior, variance / 10
-    for _ in range(EM_STEPS):
-        task.check()
-        doubt = np.linalg.inv(grams / noise + np.linalg.inv(covariance))
-        departures = (doubt @ (moments - grams @ shift)[..., None])[..., 0] / noise
-        fitted = shift + departures
-        misfit = total + np.vdot(fitted, (grams @ fitted[..., None])[..., 0] - 2 * moments)
-        noise = max((misfit + np.vdot(grams, doubt)) / len(seen.y), LEAST_NOISE * variance)
-        scatter = departures.T @ departures + doubt.sum(axis=0) + PRIOR_CURVES * prior
-        shift, covariance = fitted.mean(axis=0), scatter / (len(seen) + PRIOR_CURVES)
-    modes = (on_grid @ np.linalg.cholesky(covariance)).T
-    return Process(on_grid @ (mean + shift), modes, float(noise))
+def _from_sparse(seen: Observed, splines: Splines, grid: Array, task: Task) -> Process:
+    mean, covariance, noise = random_effects(splines, seen, task)
+    design = splines.dense_design(grid)
+    return Process(design @ mean, (design @ np.linalg.cholesky(covariance)).T, noise)
 
 
 class KrigingFit(TransformerFit):

@@ -28,6 +28,10 @@ class Wavelet(Basis):
 
     moments: int = option(6, ge=1, le=10, help="Vanishing moments: 1 is Haar's; more are smoother")
 
+    def usual_size(self, size: int) -> int:
+        # Small bases have fewer moments, and so rough derivatives.
+        return max(size, 4 * (self.moments - 1)) if self.derivative else size
+
     def functions(self, x: Array, size: int) -> Functions:
         # Otherwise nearly all of a small basis would overhang the ends.
         moments = min(self.moments, size // 4 + 1)
@@ -77,8 +81,9 @@ def _scaling_function(moments: int, derivative: int) -> tuple[Array, Array]:
         return np.array([0.0, 1.0]), np.full(2, 0.0 if derivative else 1.0)
     import pywt
 
-    values, _, position = pywt.Wavelet(f"db{moments}").wavefun(level=LEVELS)
-    values, position = np.pad(values, 2), np.arange(-2, len(position) + 2) / 2**LEVELS
+    values = pywt.Wavelet(f"db{moments}").wavefun(level=LEVELS)[0]
+    # Room at the start keeps the differences inside the support.
+    values = np.pad(values, 2)
     for _ in range(derivative):
         values = np.gradient(values, 2.0**-LEVELS)
-    return position, values
+    return np.arange(len(values)) / 2**LEVELS, values
