@@ -1,10 +1,11 @@
 """The hooks through which a module in the `fdagui` entry point group contributes."""
 
+import re
 from collections.abc import Iterable
 
 import pluggy
 
-from fdagui.data import Goal, Record
+from fdagui.data import Goal, InputError, Record
 from fdagui.plugin.methods import Method
 
 CONTRACT_VERSION = 1
@@ -12,6 +13,17 @@ CONTRACT_VERSION = 1
 
 hookimpl = pluggy.HookimplMarker("fdagui")
 _hookspec = pluggy.HookspecMarker("fdagui")
+
+
+def check_identity(method: object) -> None:
+    """Raise InputError unless this is a method class that recipes and files can name."""
+    if not (isinstance(method, type) and issubclass(method, Method) and hasattr(method, "kind")):
+        raise InputError(f"{method!r} is not a class derived from a kind of method.")
+    id = getattr(method, "id", "")
+    if not re.fullmatch("[a-z][a-z0-9_]*", id) or id == "auto":
+        raise InputError(
+            f"{method.__name__} needs an id of small letters, digits and _, other than 'auto'."
+        )
 
 
 class Shape(Record):

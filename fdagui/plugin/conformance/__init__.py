@@ -54,6 +54,7 @@ def _stages(method: type[Method] | Method) -> Iterator[list[Attempt]]:
     if isinstance(setting, Step):
         trials = [Trial(setting, example) for example in examples_for(setting)]
         varied = [Trial(each, trials[0].example) for each in variants(setting)]
+        varied = [trial for trial in varied if not trial.is_refused]
         for checks, subjects in (
             ((steps.fits,), trials + varied),
             ((steps.repeatable,), trials + varied),

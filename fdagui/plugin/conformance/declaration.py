@@ -1,9 +1,9 @@
 """Checks on the class alone, from which its form, help and recipe text are made."""
 
-import re
 from typing import get_args
 
 from fdagui.plugin.conformance.checking import Check, require
+from fdagui.plugin.hooks import check_identity
 from fdagui.plugin.methods import Form, Method, Predictor, Step, Transformer
 
 
@@ -11,12 +11,7 @@ from fdagui.plugin.methods import Form, Method, Predictor, Step, Transformer
 def complete(method: type[Method]) -> None:
     """Derive from a kind such as Preprocessor or Classifier, set `id = "my_method"`, and declare
     each parameter with `option(default, help=...)` or `tuned(candidates, help=...)`."""
-    require(hasattr(method, "kind"), "It derives from no kind of method.")
-    name = getattr(method, "id", "")
-    require(
-        re.fullmatch("[a-z][a-z0-9_]*", name) and name != "auto",
-        f"The id '{name}' must be made of small letters, digits and _, and cannot be 'auto'.",
-    )
+    check_identity(method)
     for name, field in method.model_fields.items():
         require(not field.is_required(), f"The parameter {name} has no default.")
         require(name.islower(), f"The parameter {name} has capitals, which recipes ignore.")

@@ -107,6 +107,7 @@ def _awkward(example: Example) -> Iterator[tuple[str, Example]]:
     yield "10 curves of 200 points", Example.of(form, min(classes, 2), count=10, points=200)
     yield "curves of 3 points", Example.of(form, classes, points=3)
     if form != "features":
+        yield "regions cut out", replace(example, curves=replace(example.curves, breaks=(9, 10)))
         yield "3 channels", Example.of(form, classes, channels=3)
     if not classes:
         flat = replace(example.labels, values=np.full(len(values), 2.0))

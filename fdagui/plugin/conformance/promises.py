@@ -52,16 +52,17 @@ def tuning(trial: Trial) -> None:
     example, settings = trial.example, candidates(trial.setting)
     if _overrides(method, "path") or (issubclass(method, Transformer) and method.nested):
         settings += variants(trial.setting)
+    trials = [each for setting in settings if not (each := Trial(setting, example)).is_refused]
+    settings = [each.setting for each in trials]
     outputs = list(method.path(settings, example.train, example.target, example.test, trial.task()))
     require(len(outputs) == len(settings), f"{len(settings)} settings gave {len(outputs)} outputs.")
-    for setting, output in zip(settings, outputs, strict=True):
-        apart = Trial(setting, example)
-        if isinstance(setting, Predictor):
+    for apart, output in zip(trials, outputs, strict=True):
+        if isinstance(apart.setting, Predictor):
             same = _as_predicted(output, apart.output, example.target, _SOLVER_TOLERANCE)
         else:
             train = applied(apart.fit, example.train)
             same = alike(output[0], train) and alike(output[1], apart.output)
-        require(same, f"Tuning and a separate fit differ for {setting!r}.")
+        require(same, f"Tuning and a separate fit differ for {apart.setting!r}.")
 
 
 @Check

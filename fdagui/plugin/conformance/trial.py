@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fdagui.data import Array, Curves, IrregularCurves
+from fdagui.data import Array, Curves, InputError, IrregularCurves
 from fdagui.plugin.conformance.examples import Example
 from fdagui.plugin.fits import Data, Fit, PredictorFit
 from fdagui.plugin.methods import Form, Step
@@ -28,6 +28,16 @@ class Trial:
 
     def on(self, example: Example) -> "Trial":
         return replace(self, example=example)
+
+    @property
+    def is_refused(self) -> bool:
+        """Some settings rightly refuse some data, such as a cut that would leave nothing."""
+        try:
+            _ = self.fit
+        except Exception as fault:
+            # The checks meet any other fault again, and report it.
+            return isinstance(fault, InputError)
+        return False
 
     def task(self, monitor: Monitor | None = None) -> Task:
         return Task(0, np.arange(len(self.example.target)), monitor or Monitor())
