@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 import platformdirs
 import pluggy
 
-from fdagui.data import InputError, Record, unknown
+from fdagui.data import InputError, Record, listing, unknown
 from fdagui.plugin import CONTRACT_VERSION, Candidate, Defaults, Method, Preset, Shape
-from fdagui.plugin.hooks import Hooks
+from fdagui.plugin.hooks import Hooks, check_identity
 
 Kind = TypeVar("Kind", bound=Method)
 
@@ -68,14 +68,16 @@ class Registry:
             )
         added: dict[str, type[Method]] = {}
         for method in getattr(plugin, "fdagui_methods", tuple)():
-            if not (issubclass(method, Method) and getattr(method, "id", "").isidentifier()):
-                raise InputError(
-                    f"{method.__name__} must derive from a kind of method and set `id`."
-                )
+            check_identity(method)
             if rival := self.methods.get(method.id) or added.get(method.id):
                 raise InputError(f"The id '{method.id}' is already taken by {rival.__module__}.")
             added[method.id] = method
-        self._manager.register(plugin, name)
+        try:
+            self._manager.register(plugin, name)
+        except pluggy.PluginValidationError:
+            # pluggy may keep the hooks that came before the faulty one.
+            self._manager.unregister(name=name)
+            raise
         self.methods.update(added)
         return tuple(added)
 
@@ -95,7 +97,10 @@ class Registry:
         methods = self.of_kind(kind)
         if found := methods.get(id) or methods.get(id.lower()):
             return found
-        raise unknown(what, id, methods)
+        error = unknown(what, id, methods)
+        if absent := [plugin.name for plugin in self.plugins if plugin.error or not plugin.enabled]:
+            raise InputError(f"{error} These plugins are off or failed to load: {listing(absent)}.")
+        raise error
 
     def candidates(self, shape: Shape) -> tuple[list[Candidate], list[str]]:
         """Auto's candidates, and a note for each plugin that failed to give its own."""
