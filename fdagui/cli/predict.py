@@ -18,6 +18,8 @@ from fdagui.storage.model_file import load_model
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a .fdamodel file")
     add_input_arguments(parser)
+    # The model matches each curve to its own grid, whatever the other files hold.
+    parser.set_defaults(keep_grids=True)
     parser.add_argument("--out", metavar="FILE", help="write the predictions as .csv or .xlsx")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -27,9 +29,7 @@ def run(args: Namespace) -> None:
         check_output(args.out, TABLE_FORMATS, input_files(args))
     with progress() as monitor:
         model = load_model(args.model, monitor)
-    data = open_data(args)
-    with progress():
-        prediction = model.assess(data)
+        prediction = model.assess(open_data(args))
     print_notes(prediction.notes)
     if args.out:
         write_table(prediction.table, args.out)

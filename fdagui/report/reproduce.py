@@ -31,6 +31,9 @@ def as_command(result: AnyResult, project: AnyPath | None = None) -> str:
     analysis = {"target": result.plan.target, "recipe": result.recipe, **_settings(result)}
     words = ["early" if isinstance(result, EarlyResult) else "run", *map(_quoted, paths)]
     for name, given in {**reading, **_exclusions(data), **analysis}.items():
+        if given is True:
+            words.append(f"--{name.replace('_', '-')}")
+            continue
         for value in given if isinstance(given, list | tuple) else [given]:
             # A value that starts with a dash would pass for an option.
             joint = "=" if str(value).startswith("-") else " "
@@ -59,13 +62,15 @@ def as_python(result: AnyResult, project: AnyPath | None = None) -> str:
 def _settings(result: AnyResult) -> dict[str, Any]:
     """The keywords of `evaluate` or `early`, which are also the options of their commands."""
     plan = result.plan
-    always = ("seed",) if plan.test else ("cv", "seed")
+    always = ("cv", "seed")
     settings = {
         field.name: value
         for field in fields(Plan)
         if field.default is not MISSING
         and ((value := getattr(plan, field.name)) != field.default or field.name in always)
     }
+    if plan.test:
+        settings = {name: v for name, v in settings.items() if name not in ("cv", "repeats")}
     if isinstance(result, EarlyResult):
         margin = {"margin": result.margin} if result.rule == "margin" else {}
         return {**settings, "repeats": plan.repeats, "rule": result.rule, **margin}

@@ -1,0 +1,108 @@
+"""Finding the files that were meant, and the reader for each."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from fdagui.analysis.recipe import validated
+from fdagui.analysis.registry import registry
+from fdagui.data import InputError, listing, unknown
+from fdagui.plugin import Reader, Value
+from fdagui.plugin.task import Monitor
+
+MOST_FILES = 200_000
+_HEAD = 4096
+_DIGITS = re.compile(r"(\d+)")
+_HOUSEKEEPING = ("thumbs.db", "desktop.ini", "__macosx")
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    in_folder: bool
+    """Whether it was found in a folder, rather than named."""
+
+
+def find_files(paths: list[Path], monitor: Monitor) -> list[File]:
+    """Each file once: in the order given, and in natural order within a folder."""
+    found: dict[str, File] = {}
+    for path in paths:
+        if not path.exists():
+            siblings = (
+                [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
+            )
+            advice = str(unknown("file", path.name, siblings)).partition("Did you mean")
+            raise InputError(f"There is no file or folder '{path}'. {''.join(advice[1:])}".strip())
+        in_folder = path.is_dir()
+        for file in _walk(path.absolute(), set()) if in_folder else [path.absolute()]:
+            monitor.check()
+            found.setdefault(str(file), File(file, in_folder))
+            if len(found) > MOST_FILES:
+                raise InputError(f"There are more than {MOST_FILES:,} files in {path}.")
+    return list(found.values())
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Follows links, but never in a circle."""
+    visited.add(folder.resolve())
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: _natural(entry.name))
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be opened: {error.strerror}.") from error
+    for entry in entries:
+        if entry.name.startswith((".", "~$")) or entry.name.lower() in _HOUSEKEEPING:
+            continue
+        path = folder / entry.name
+        if entry.is_file() or not path.exists():
+            yield path
+        elif entry.is_dir() and path.resolve() not in visited:
+            yield from _walk(path, visited)
+
+
+def _natural(name: str) -> list[str]:
+    """S-2 comes before S-10."""
+    parts = _DIGITS.split(name.casefold())
+    parts[1::2] = [digits.zfill(30) for digits in parts[1::2]]
+    return [*parts, name]
+
+
+class Readers:
+    """The installed readers, each with those of the options that it has."""
+
+    def __init__(self, options: Mapping[str, Value]) -> None:
+        kinds = reversed(registry().of_kind(Reader).values())
+        # A third party's reader comes before a built-in one for the same files.
+        self._kinds = sorted(kinds, key=lambda kind: kind.general)
+        self._options = options
+        self._made: dict[type[Reader], Reader] = {}
+        known = {name for kind in self._kinds for name in kind.parameters()}
+        for name in options.keys() - known:
+            raise unknown("option for reading", name, known)
+
+    def claiming(self, path: Path) -> Reader | None:
+        with path.open("rb", buffering=0) as file:
+            head = file.read(_HEAD)
+        kind = next((kind for kind in self._kinds if kind.claims(path, head)), None)
+        return kind and self._reader(kind)
+
+    def for_file(self, path: Path) -> Reader:
+        """A file that no reader claims may still be a table under another name."""
+        if reader := self.claiming(path):
+            return reader
+        if general := [kind for kind in self._kinds if kind.general]:
+            return self._reader(general[-1])
+        raise InputError(f"No installed reader opens it. They open {listing(file_patterns(), 40)}.")
+
+    def _reader(self, kind: type[Reader]) -> Reader:
+        if kind not in self._made:
+            own = {n: value for n, value in self._options.items() if n in kind.parameters()}
+            self._made[kind] = validated(kind, own)
+        return self._made[kind]
+
+
+def file_patterns() -> list[str]:
+    """Such as '*.csv', for every kind of file that can be opened."""
+    readers = registry().of_kind(Reader).values()
+    return list(dict.fromkeys(f"*{end}" for reader in readers for end in reader.extensions))

@@ -1,0 +1,77 @@
+"""The sheets of Excel and OpenDocument workbooks."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import chain, islice
+from pathlib import Path
+
+from fdagui.plugin import InputError, Task, check_size, unknown
+from fdagui_builtin.readers.table.notation import detect_notation
+from fdagui_builtin.readers.table.options import TableOptions
+from fdagui_builtin.readers.table.sheet import Sheet, SheetBuilder
+
+_CELLS_AT_A_TIME = 30_000
+
+
+def is_workbook(head: bytes) -> bool:
+    """By content, as instruments often give text files the extension .xls."""
+    return head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_workbook(
+    path: Path, options: TableOptions, task: Task
+) -> tuple[dict[str, Sheet], list[str]]:
+    """The chosen sheet, or else all the visible ones; and the names of all."""
+    import python_calamine as calamine
+
+    sheets = {}
+    try:
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            every = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+            titles = [sheet.name for sheet in every]
+            visible = [s.name for s in every if s.visible == calamine.SheetVisibleEnum.Visible]
+            for title in [_chosen(options.sheet, titles)] if options.sheet else visible:
+                task.check()
+                sheet = book.get_sheet_by_name(title)
+                if sheet.start is not None:
+                    check_size(sheet.height * sheet.width)
+                    margin = [""] * sheet.start[1]
+                    rows = (margin + [_cell(cell) for cell in row] for row in sheet.iter_rows())
+                    sheets[title] = _as_sheet(rows, sheet.width, options, task)
+    except calamine.PasswordError:
+        raise InputError("It is protected by a password. Save a copy without one.") from None
+    except calamine.CalamineError as error:
+        raise InputError(f"It is damaged, or not a workbook ({error}).") from error
+    return sheets, titles
+
+
+def _chosen(wanted: str, titles: list[str]) -> str:
+    by_name = {str(at): title for at, title in enumerate(titles, 1)}
+    by_name |= {title.strip().casefold(): title for title in titles}
+    if found := by_name.get(wanted.strip().casefold()):
+        return found
+    raise unknown("sheet", wanted, titles)
+
+
+def _cell(cell: object) -> str | float:
+    if type(cell) is float:
+        return cell
+    if type(cell) is int:
+        return float(cell)
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    return str(cell).upper() if type(cell) is bool else str(cell)
+
+
+def _as_sheet(
+    rows: Iterator[list[str | float]], width: int, options: TableOptions, task: Task
+) -> Sheet:
+    head = list(islice(rows, 60))
+    typed = ([cell if type(cell) is str else "" for cell in row[:200]] for row in head)
+    notation, notes = detect_notation(typed, "", options.decimal)
+    builder, rows = SheetBuilder(notation), chain(head, rows)
+    while block := list(islice(rows, 1 + _CELLS_AT_A_TIME // width)):
+        task.check()
+        builder.add_rows(block)
+    return builder.finish(notes)

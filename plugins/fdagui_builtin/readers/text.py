@@ -1,0 +1,15 @@
+"""Bytes as text."""
+
+
+def decoded(raw: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
+    return text or ""
+
+
+def lines_of(text: str) -> list[str]:
+    """Unlike `splitlines`, this breaks only at the three usual line ends."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\n").split("\n")
