@@ -26,6 +26,9 @@ from fdagui_builtin.numerics.smo import DualSolution, solve_dual
 CURVED = (
     "polynomial", "gaussian", "tanh", "bspline", "multiquadric", "inverse_multiquadric", "fourier"
 )  # fmt: skip
+# Solver steps for each training curve. A setting that needs very many is fitting noise, so tuning
+# gives up on it, and on every higher c, sooner than a final fit does.
+PATIENCE, PATIENCE_IN_TUNING = 1000, 40
 
 
 class SvmFit(PredictorFit):
@@ -119,7 +122,7 @@ class Svm(Classifier, Regressor):
         scaling = common_scale(features)
         scaled = scaling(features)
         kernel = self._kernel()
-        machines = _Machines(kernel(scaled, scaled, task), target, self.epsilon, task)
+        machines = _Machines(kernel(scaled, scaled, task), target, self.epsilon, PATIENCE, task)
         coefficients, intercept = machines.solve(self.c)
         if not machines.converged(self.c):
             task.note(
@@ -147,7 +150,9 @@ class Svm(Classifier, Regressor):
         for positions in problems.values():
             first = settings[positions[0]]
             kernel = first._kernel()
-            machines = _Machines(kernel(train, train, task), target, first.epsilon, task)
+            machines = _Machines(
+                kernel(train, train, task), target, first.epsilon, PATIENCE_IN_TUNING, task
+            )
             likeness = kernel(test, train, task)
             for position in positions:
                 coefficients, intercept = machines.solve(settings[position].c)
@@ -165,7 +170,10 @@ class Svm(Classifier, Regressor):
 class _Machines:
     """The dual problems for one kernel matrix: one for each score that has to be learned."""
 
-    def __init__(self, kernel: Array, target: Target, epsilon: float, task: Task) -> None:
+    def __init__(
+        self, kernel: Array, target: Target, epsilon: float, patience: int, task: Task
+    ) -> None:
+        self._steps = patience * max(len(target), 2000)
         self._kernel, self._task, self._classes = kernel, task, len(target.classes)
         self._solved: dict[float, list[DualSolution]] = {}
         if target.classes:
@@ -200,7 +208,7 @@ class _Machines:
         return self._solved[c]
 
     def _solution(self, score: int, c: float) -> DualSolution:
-        """Each c starts from the power of ten below it, so a path and a lone fit agree exactly."""
+        """Each c starts from the power of ten below it, in a path as in a lone fit."""
         y = self._targets[score]
         if c <= 1:
             a, residuals = np.zeros(len(y)), y.copy()
@@ -211,10 +219,10 @@ class _Machines:
             start = self._solutions(below)[score]
             a, residuals = start.coefficients.copy(), start.residuals.copy()
             bounded = np.count_nonzero(abs(a) == below)
-            if not bounded and start.converged:
+            if not bounded or not start.converged:
                 return start
             # Where classes overlap, most coefficients stay at their bound and so grow with c.
             if 3 * bounded > np.count_nonzero(a):
                 a, residuals = a / below * c, y - c / below * (y - residuals)
-        low, high = c * self._low[score], c * self._high[score]
-        return solve_dual(self._kernel, low, high, self._epsilon, a, residuals, self._task)
+        box = c * self._low[score], c * self._high[score]
+        return solve_dual(self._kernel, box, self._epsilon, a, residuals, self._steps, self._task)

@@ -44,6 +44,37 @@ def _cut(columns: Array, order: Indices, bins: Indices, ranges: Array) -> None:
 
 
 @compiled
+def _tally(
+    column: Indices,
+    members: Indices,
+    outputs: Indices,
+    draws: Indices,
+    weights: Array,
+    counts: Array,
+    sums: Array,
+    occupied: Indices,
+) -> int:
+    """Add the members to their bins. Lists the occupied bins, ascending, and says how many."""
+    found, few = 0, len(members) <= 12
+    for i in members:
+        at = column[i]
+        if few and counts[at] == 0:
+            place = found
+            while place > 0 and occupied[place - 1] > at:
+                occupied[place] = occupied[place - 1]
+                place -= 1
+            occupied[place] = at
+            found += 1
+        counts[at] += draws[i]
+        sums[at, outputs[i]] += weights[i]
+    if not few:
+        for at in range(min(len(column), BINS)):
+            occupied[found] = at
+            found += counts[at] > 0
+    return found
+
+
+@compiled
 def grow(
     bins: Indices,
     ranges: Array,
@@ -65,7 +96,7 @@ def grow(
     features, values, children = np.zeros(most, np.int32), np.empty(most), np.zeros(most, np.int32)
     starts, stops = np.zeros(most, np.intp), np.full(most, len(rows))
     counts, sums = np.zeros(BINS), np.zeros((BINS, responses))
-    totals, left = np.empty(responses), np.empty(responses)
+    totals, left, occupied = np.empty(responses), np.empty(responses), np.empty(BINS + 1, np.intp)
     weights, pool = draws * amounts, np.arange(width)
     node, nodes = -1, 1
     while node + 1 < nodes:
@@ -86,16 +117,10 @@ def grow(
             seed = seed * 48271 % 2147483647
             other = k + (seed * (width - k) >> 31)
             pool[k], pool[other] = pool[other], pool[k]
-            column, lowest, highest = bins[pool[k]], BINS, 0
-            for i in members:
-                at = column[i]
-                counts[at] += draws[i]
-                sums[at, outputs[i]] += weights[i]
-                lowest, highest = min(lowest, at), max(highest, at)
-            left[:], held, previous = 0.0, 0.0, lowest
-            for at in range(lowest, highest + 1):
-                if counts[at] == 0:
-                    continue
+            found = _tally(bins[pool[k]], members, outputs, draws, weights, counts, sums, occupied)
+            left[:], held, previous = 0.0, 0.0, 0
+            for position in range(found):
+                at = occupied[position]
                 on_left = on_right = 0.0
                 for response in range(responses):
                     on_left += left[response] ** 2
@@ -109,7 +134,7 @@ def grow(
                         best, chosen, below, above = merit, pool[k], previous, at
                 held, previous = held + counts[at], at
                 counts[at] = 0
-            tried += highest > lowest
+            tried += found > 1
             if tried >= tries and chosen >= 0:
                 break
         if chosen < 0:

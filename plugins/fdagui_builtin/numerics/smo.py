@@ -4,8 +4,7 @@
 
 Sequential minimal optimisation moves two coefficients at a time, chosen as by Fan, Chen and Lin
 (2005). Alone it crawls when K is ill conditioned and the box is wide, which is the usual case for
-spectra. So whenever it has spent as much as a Newton step on the free coefficients would cost,
-it takes one.
+spectra. So it alternates with Newton steps on the free coefficients, spaced by their cost.
 """
 
 import numpy as np
@@ -17,7 +16,6 @@ TOLERANCE = 1e-4
 """On the optimality conditions, for a target of unit size."""
 MOST_FREE = 1500
 """A Newton step on more coefficients could not be cancelled in time."""
-STEPS_PER_CURVE = 300
 
 
 class DualSolution(Record):
@@ -29,15 +27,20 @@ class DualSolution(Record):
 
 
 def solve_dual(
-    kernel: Array, low: Array, high: Array, epsilon: float, a: Array, residuals: Array, task: Task
+    kernel: Array,
+    box: tuple[Array, Array],
+    epsilon: float,
+    a: Array,
+    residuals: Array,
+    steps_left: int,
+    task: Task,
 ) -> DualSolution:
     """Improve a feasible `a`, and its residuals y − Ka, in place."""
-    steps_left = STEPS_PER_CURVE * len(a)
-    batch = max(50_000_000 // len(a), 1)
+    batch = max(200_000_000 // len(a), 1)
     while True:
         task.check()
         intercept, converged = _optimise(
-            kernel, low, high, epsilon, a, residuals, min(batch, steps_left)
+            kernel, *box, epsilon, a, residuals, min(batch, steps_left)
         )
         steps_left -= batch
         if converged or steps_left <= 0:
@@ -51,7 +54,7 @@ def _optimise(
     n = len(a)
     diagonal = np.diag(kernel).copy()
     # Raising a[k] gains residuals[k] + up[k] a unit; lowering it costs residuals[k] + down[k].
-    up, down, gains = np.empty(n), np.empty(n), np.empty(n)
+    up, down, gains, losses = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     for k in range(n):
         up[k], down[k] = _slopes(a[k], low[k], high[k], epsilon)
     intercept, since_newton = 0.0, 0
@@ -60,7 +63,7 @@ def _optimise(
             free = 0
             for k in range(n):
                 free += up[k] == down[k]
-            if 2 < free <= MOST_FREE and since_newton * n >= free * (free * free / 16 + n / 4):
+            if 2 < free <= MOST_FREE and since_newton >= free / 4 + free**3 / (600 * n):
                 moving = np.flatnonzero(up == down)
                 _newton_step(kernel, low, high, a, residuals, moving, up)
                 for k in moving:
@@ -68,24 +71,19 @@ def _optimise(
                 since_newton = 0
         since_newton += 1
 
-        i, highest, lowest = 0, -np.inf, np.inf
         for k in range(n):
-            if residuals[k] + up[k] > highest:
-                i, highest = k, residuals[k] + up[k]
-            if residuals[k] + down[k] < lowest:
-                lowest = residuals[k] + down[k]
+            gains[k], losses[k] = residuals[k] + up[k], -residuals[k] - down[k]
+        i = _argmax(gains)
+        highest, lowest = gains[i], -losses[_argmax(losses)]
         intercept = (highest + lowest) / 2
         if highest - lowest < TOLERANCE:
             return intercept, True
 
         row = kernel[i]
         for k in range(n):
-            slope = max(highest - residuals[k] - down[k], 0.0)
+            slope = max(highest + losses[k], 0.0)
             gains[k] = slope * slope / max(diagonal[i] + diagonal[k] - 2 * row[k], 1e-12)
-        j, best = 0, 0.0
-        for k in range(n):
-            if gains[k] > best:
-                j, best = k, gains[k]
+        j = _argmax(gains)
 
         # Each may move as far as its next kink: zero, or its bound.
         top = 0.0 if a[i] < 0 else high[i]
@@ -100,6 +98,18 @@ def _optimise(
         up[i], down[i] = _slopes(a[i], low[i], high[i], epsilon)
         up[j], down[j] = _slopes(a[j], low[j], high[j], epsilon)
     return intercept, False
+
+
+@compiled
+def _argmax(values: Array) -> int:
+    """To nine digits. A search of floats does not vectorise, so it compares their bits as integers,
+    with each one's position in the lowest twenty.
+    """
+    bits, best = values.view(np.int64), -(1 << 63)
+    for k in range(len(bits)):
+        ordered = bits[k] ^ ((bits[k] >> 63) & ((1 << 63) - 1))
+        best = max(best, (ordered & ~0xFFFFF) | k)
+    return best & 0xFFFFF
 
 
 @compiled
