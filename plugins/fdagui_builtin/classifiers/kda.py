@@ -29,6 +29,7 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.numerics.blocks import spread_rows
 from fdagui_builtin.numerics.kernels import CommonScale, common_scale, distance_blocks
+from fdagui_builtin.sources import LEE
 
 DensityKernel: TypeAlias = Literal["uniform", "normal", "epanechnikov", "biweight", "triweight"]
 
@@ -74,10 +75,7 @@ class Kda(Classifier):
 
     id = "kda"
     title = "Kernel discriminant analysis"
-    citation = (
-        "Lee, H.-J. (2004). Functional data analysis: classification and regression. "
-        "PhD dissertation, Texas A&M University, section 4.4."
-    )
+    citation = LEE
 
     kernel: DensityKernel = option("normal", help="How a curve's weight falls with distance")
     bandwidth: float = tuned(

@@ -22,6 +22,7 @@ from fdagui_builtin.classifiers.svm_kernels import KernelName, SvmKernel
 from fdagui_builtin.numerics.blocks import row_blocks
 from fdagui_builtin.numerics.kernels import BLOCK, CommonScale, common_scale
 from fdagui_builtin.numerics.smo import DualSolution, solve_dual
+from fdagui_builtin.sources import LEE
 
 CURVED = (
     "polynomial", "gaussian", "tanh", "bspline", "multiquadric", "inverse_multiquadric", "fourier"
@@ -79,10 +80,7 @@ class Svm(Classifier, Regressor):
 
     id = "svm"
     title = "Support vector machine"
-    citation = (
-        "Lee, H.-J. (2004). Functional data analysis: classification and regression. "
-        "PhD dissertation, Texas A&M University, chapter 3."
-    )
+    citation = LEE
 
     kernel: KernelName = option("gaussian", help="How the likeness of two curves is measured")
     c: float = tuned(

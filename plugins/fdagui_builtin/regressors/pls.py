@@ -19,6 +19,7 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.numerics.linear import LinearFit, nested_predictions
 from fdagui_builtin.numerics.pls import PlsComponents, pls_components
+from fdagui_builtin.sources import PREDA_SAPORTA
 
 
 class PlsFit(LinearFit):
@@ -78,10 +79,7 @@ class Pls(PartialLeastSquares, Regressor):
 
     id = "pls"
     title = "PLS regression"
-    citation = (
-        "Preda, C. and Saporta, G. (2005). PLS regression on a stochastic process. "
-        "Computational Statistics and Data Analysis 48, 149–158."
-    )
+    citation = PREDA_SAPORTA
 
 
 def explained_plot(kind: str, explained: Array, target: Target) -> Plot:

@@ -34,6 +34,7 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.numerics.linear import LinearFit
 from fdagui_builtin.regressors.robust_problem import Penalties, RobustProblem
+from fdagui_builtin.sources import LEE
 
 CERTAIN = 1e-4
 """A duality gap above this share of the objective is reported."""
@@ -108,10 +109,7 @@ class Robust(Regressor):
 
     id = "robust"
     title = "Robust functional regression"
-    citation = (
-        "Lee, H.-J. (2004). Functional data analysis: classification and regression. "
-        "PhD dissertation, Texas A&M University, chapter 5."
-    )
+    citation = LEE
     takes = ("curves",)
     loss = "absolute"
 

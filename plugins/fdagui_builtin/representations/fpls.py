@@ -16,6 +16,7 @@ from fdagui.plugin import (
 from fdagui_builtin.numerics.pls import pls_components
 from fdagui_builtin.representations import pictures
 from fdagui_builtin.representations.fpca import SIZES, flat
+from fdagui_builtin.sources import PREDA_SAPORTA
 
 
 class Fpls(Representation):
@@ -26,10 +27,7 @@ class Fpls(Representation):
 
     id = "fpls"
     title = "Functional PLS"
-    citation = (
-        "Preda, C. and Saporta, G. (2005). PLS regression on a stochastic process. Computational "
-        "Statistics and Data Analysis 48, 149–158."
-    )
+    citation = PREDA_SAPORTA
     takes = ("curves", "features")
     nested = "components"
 
