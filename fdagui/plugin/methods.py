@@ -74,7 +74,7 @@ class Step(Method):
 class Transformer(Step):
     """A step before the predictor."""
 
-    takes = ("curves",)
+    takes: ClassVar[tuple[Form, ...]] = ("curves",)
     uses_target: ClassVar[bool] = True
     """False promises that `fit` ignores the target, which allows closed-form validation."""
     per_curve: ClassVar[bool] = False
