@@ -5,7 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from fdagui.analysis import splits
-from fdagui.analysis.groups import by_column, find_groups, identical, replicate_column
+from fdagui.analysis.groups import (
+    KEPT_TOGETHER,
+    by_column,
+    find_groups,
+    identical,
+    replicate_column,
+)
 from fdagui.analysis.novelty import Novelty, fit_novelty
 from fdagui.analysis.plan import NO_GROUPS, Plan
 from fdagui.analysis.splits import Split
@@ -48,7 +54,7 @@ class Study(Record):
 
     @cached_property
     def curves(self) -> AnyCurves:
-        return _usable_curves(self.data, self.rows)
+        return usable_curves(self.data, self.rows)
 
     @cached_property
     def _novelties(self) -> dict[tuple[float, float], tuple[Novelty, Array]]:
@@ -99,7 +105,7 @@ def prepare(
 ) -> Study:
     """`goals` are those that the recipes can serve; `validate` is False for a plain fit."""
     rows, target, notes = _labelled(data, plan, goals)
-    curves = _usable_curves(data, rows)
+    curves = usable_curves(data, rows)
     training = np.arange(len(rows))
     if plan.test:
         training = np.flatnonzero(~data.matching(plan.test)[rows])
@@ -203,8 +209,7 @@ def _group_column(
     if plan.group is None:
         if column := replicate_column(data, rows, target):
             notes.append(
-                f"The column '{column}' appears to mark replicates, so curves that share its value "
-                "were kept together in every split. To undo this, set 'Same sample' (--group) to none."
+                f"Curves with the same '{column}' appear to be replicates. {KEPT_TOGETHER}"
             )
         return column
     if plan.group.casefold() == NO_GROUPS and plan.group not in data.columns:
@@ -265,12 +270,12 @@ def _check_splittable(target: Target, groups: Indices, plan: Plan) -> list[str]:
     return notes
 
 
-def _usable_curves(data: Dataset, rows: Indices) -> AnyCurves:
+def usable_curves(data: Dataset, rows: Indices) -> AnyCurves:
     curves = data.curves if len(rows) == len(data) else data.curves[rows]
     if not isinstance(curves, Curves) or not np.isnan(curves.values.sum()):
         return curves
     missing = np.isnan(curves.values)
-    empty = missing.all(axis=2)
+    empty = np.asarray(missing.all(axis=2))
     if len(blank := np.flatnonzero(empty.all(axis=1))):
         raise InputError(f"These curves have no values: {data.named(rows[blank])}. Exclude them.")
     if missing.mean() > SPARSE_SHARE or empty.any():

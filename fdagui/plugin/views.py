@@ -84,6 +84,8 @@ class Plot(Record):
     caption: str = ""
     log_x: bool = False
     log_y: bool = False
+    reverse_x: bool = False
+    """High x on the left, as wavenumbers are drawn."""
 
 
 Cell: TypeAlias = str | int | float | None
@@ -129,5 +131,9 @@ def shown(cell: Cell) -> str:
     if isinstance(cell, float):
         if cell != cell:
             return ""
-        return f"{cell:.0f}" if 1e4 <= abs(cell) < 1e9 else f"{cell:.4g}"
+        return (
+            f"{cell:.0f}"
+            if 1e5 <= abs(cell) < 1e9
+            else f"{cell:.{6 if 100 <= abs(cell) < 1e5 else 4}g}"
+        )
     return "" if cell is None else str(cell)

@@ -106,6 +106,7 @@ def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
     """Margins are worked out from the lengths of the texts. Measuring them takes twice as long."""
     figure = Figure((size.width, size.height))
     axes = figure.add_subplot()
+    axes.xaxis.set_inverted(plot.reverse_x)
     if plot.log_x:
         axes.set_xscale("log")
         _plain_log_labels(axes.xaxis)
