@@ -1,0 +1,1 @@
+"""Looking at curves before any model is fitted."""

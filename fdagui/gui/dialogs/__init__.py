@@ -1,0 +1,1 @@
+"""Dialogs. None blocks: each hands its answer to a callback."""

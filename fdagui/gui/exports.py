@@ -1,0 +1,54 @@
+"""Figures and tables out of the window: to files, and to the clipboard."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QLocale
+from PySide6.QtGui import QStatusTipEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from fdagui import report
+from fdagui.data.columns import cell_text
+from fdagui.gui.dialogs.files import ask_destination
+from fdagui.gui.dialogs.messages import show_error
+from fdagui.gui.worker import Job
+from fdagui.plugin import Plot, Table
+from fdagui.plugin.views import Cell
+
+
+def save_figure(widget: QWidget, plot: Plot) -> None:
+    _save(widget, plot.title, report.FIGURE_FORMATS, lambda path: report.save_figure(plot, path))
+
+
+def save_table(widget: QWidget, table: Table) -> None:
+    _save(widget, table.title, report.TABLE_FORMATS, lambda path: report.write_table(table, path))
+
+
+def _save(
+    widget: QWidget, title: str, kinds: Mapping[str, str], write: Callable[[Path], None]
+) -> None:
+    window = widget.window()
+    if path := ask_destination(window, "Save", title, kinds):
+        Job(
+            window,
+            lambda _: write(path),
+            lambda _: QApplication.sendEvent(window, QStatusTipEvent(f"Saved {path}")),
+            lambda error: show_error(window, error),
+        )
+
+
+def copy_cells(rows: Iterable[Sequence[Cell]]) -> None:
+    """As spreadsheets paste them: tabs between cells, numbers in full with the user's decimal."""
+    point = QLocale.system().decimalPoint()
+
+    def text(cell: Cell) -> str:
+        if isinstance(cell, str):
+            # A spreadsheet would work out a name such as =1+1.
+            return f"'{cell}" if cell.startswith(("=", "@")) else cell
+        return "" if cell is None else cell_text(cell).replace(".", point)
+
+    stream = io.StringIO()
+    csv.writer(stream, "excel-tab", lineterminator="\n").writerows(map(text, row) for row in rows)
+    QApplication.clipboard().setText(stream.getvalue())

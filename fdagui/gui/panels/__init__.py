@@ -1,0 +1,1 @@
+"""The parts of the main window. Each observes the session, and never another panel."""

@@ -1,0 +1,1 @@
+"""Widgets that draw any view, whichever method made it."""

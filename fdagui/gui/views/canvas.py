@@ -1,0 +1,275 @@
+"""The drawing area of a plot: axes, zooming, hovering and selecting."""
+
+from enum import Enum
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
+
+from fdagui.analysis.explore import geometry
+from fdagui.data import Indices
+from fdagui.gui.selection import CurveSelection
+from fdagui.gui.theme import theme
+from fdagui.gui.views.items import BundleItem, Hit, PointsItem
+from fdagui.gui.views.layers import items_of
+from fdagui.gui.widgets import label
+from fdagui.gui.worker import Latest
+from fdagui.plugin import Plot
+
+_REACH = 8
+"""Pixels within which the pointer is on a curve or a point."""
+_EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+_PANS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+
+Selectable = BundleItem | PointsItem
+
+
+class Tool(Enum):
+    """What dragging does."""
+
+    SELECT = "select"
+    ZOOM = "zoom"
+    PAN = "pan"
+    CROP = "crop"
+
+
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    cropped = Signal(float, float)
+
+    def __init__(self, selection: CurveSelection) -> None:
+        super().__init__()
+        self.selection = selection
+        self.tool = Tool.SELECT
+        self.wheel_zooms = False
+        """Otherwise the wheel scrolls the page, and zooms only with Ctrl."""
+        self.plot = Plot("", "", "", ())
+        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
+        self._axes = pg.AxisItem("bottom", maxTickLength=4), pg.AxisItem("left", maxTickLength=4)
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(0, 6, 14, 0)
+        grid.setSpacing(0)
+        grid.addItem(self._axes[1], 0, 0)
+        grid.addItem(self.box, 0, 1)
+        grid.addItem(self._axes[0], 1, 1)
+        for axis in self._axes:
+            axis.linkToView(self.box)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=12)
+        self.setCentralItem(grid)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._items: list[QGraphicsItem] = []
+        self._emphasis: list[Selectable] = []
+        self._trail: list[QPointF] = []
+        self._pressed_at: QPoint | None = None
+        self._sketch = QGraphicsPathItem()
+        self._sketch.setZValue(1_000)
+        self.box.addItem(self._sketch, ignoreBounds=True)
+        self.readout = label(role="readout")
+        self.readout.setParent(self)
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
+        self._jobs = Latest(self)
+        selection.changed.connect(self._emphasise)
+
+    def draw(self, plot: Plot) -> None:
+        self._jobs.drop()
+        self._remove(self._items)
+        self.plot, colours = plot, theme().colours
+        self.setAccessibleName(f"Plot: {plot.title}")
+        self.setBackground(colours.surface)
+        self._sketch.setPen(pg.mkPen(colours.text))
+        for axis, logarithmic in zip(self._axes, (plot.log_x, plot.log_y), strict=True):
+            axis.setPen(colours.outline)
+            axis.setTextPen(colours.muted)
+            axis.setLogMode(logarithmic)
+        self._label_axes()
+        self.box.invertX(plot.reverse_x)
+        self._items = items_of(plot)
+        for depth, item in enumerate(self._items):
+            item.setZValue(depth)
+            self.box.addItem(item)
+        self._emphasise()
+
+    def fit(self) -> None:
+        self.box.enableAutoRange()
+
+    def stop(self) -> None:
+        """Drop background drawing, before the canvas is deleted."""
+        self._remove(self._items)
+        self._remove(self._emphasis)
+
+    @property
+    def selectable(self) -> list[Selectable]:
+        items = (item for item in self._items if isinstance(item, Selectable))
+        return [item for item in items if item.layer.rows is not None]
+
+    @property
+    def emphasised(self) -> int:
+        """How many curves or points stand out."""
+        return sum(item.count for item in self._emphasis)
+
+    def pixel_at(self, x: float, y: float) -> QPoint:
+        pixel: QPoint = self.mapFromScene(self.box.mapViewToScene(QPointF(x, y)))
+        return pixel
+
+    def _remove(self, items: list[QGraphicsItem] | list[Selectable]) -> None:
+        while items:
+            if isinstance(item := items.pop(), BundleItem):
+                item.stop()
+            self.box.removeItem(item)
+
+    def _label_axes(self) -> None:
+        texts, rooms = (
+            (self.plot.x_label, self.plot.y_label),
+            (self.width() - 70, self.height() - 46),
+        )
+        for axis, text, room in zip(self._axes, texts, rooms, strict=True):
+            short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+            axis.setLabel(escape(short), color=theme().colours.muted)
+
+    def _emphasise(self) -> None:
+        self._remove(self._emphasis)
+        for item in self.selectable:
+            chosen = np.isin(_rows(item), self.selection.rows)
+            item.setOpacity(0.22 if chosen.any() else 1)
+            if chosen.any():
+                on_top = type(item)(item.layer, chosen)  # type: ignore[arg-type]
+                on_top.setZValue(item.zValue() + 0.5)
+                self._emphasis.append(on_top)
+                self.box.addItem(on_top, ignoreBounds=True)
+
+    def _place(self, pixel: QPoint) -> QPointF:
+        place: QPointF = self.box.mapSceneToView(self.mapToScene(pixel))
+        return place
+
+    def _under(self, pixel: QPoint) -> tuple[Selectable, Hit] | None:
+        place, (across, up) = self._place(pixel), np.ptp(self.box.viewRange(), axis=1)
+        size = across / max(self.box.width(), 1), up / max(self.box.height(), 1)
+        hits = [(item, item.nearest(place.x(), place.y(), size)) for item in self.selectable]
+        near = [(item, hit) for item, hit in hits if hit and hit.pixels <= _REACH]
+        return min(near, key=lambda pair: pair[1].pixels, default=None)
+
+    def _hover(self, pixel: QPoint) -> None:
+        found = self._under(pixel)
+        self.readout.setVisible(bool(found))
+        if not found:
+            self._outline([])
+            return
+        item, hit = found
+        row, ids, plot = int(_rows(item)[hit.position]), self.selection.ids, self.plot
+        x, y = 10**hit.x if plot.log_x else hit.x, 10**hit.y if plot.log_y else hit.y
+        name = ids[row] if row < len(ids) else row + 1
+        self.readout.setText(f"Curve {name}\n{plot.x_label}: {x:.6g}\n{plot.y_label}: {y:.5g}")
+        self.readout.adjustSize()
+        room = self.size() - self.readout.size()
+        left = pixel.x() + 14
+        left = left if left <= room.width() else pixel.x() - 14 - self.readout.width()
+        self.readout.move(max(0, left), max(0, min(pixel.y() + 14, room.height())))
+        if isinstance(item, BundleItem):
+            line = geometry.polyline(
+                item.layer.curves, item.layer.channel, np.array([hit.position])
+            )
+            self._sketch.setPath(pg.arrayToQPath(*line))
+
+    def _outline(self, corners: list[QPointF]) -> None:
+        x, y = np.array([(p.x(), p.y()) for p in (*corners, *corners[:1])]).reshape(-1, 2).T
+        self._sketch.setPath(pg.arrayToQPath(x, y))
+
+    def _gesture(self) -> list[QPointF]:
+        """The shape that the drag has drawn so far."""
+        start, end = self._trail[0], self._trail[-1]
+        if self.tool is Tool.SELECT:
+            lasso = any(isinstance(item, PointsItem) for item in self.selectable)
+            return self._trail if lasso else [start, end]
+        low, high = self.box.viewRange()[1] if self.tool is Tool.CROP else (start.y(), end.y())
+        corners = (start.x(), low), (start.x(), high), (end.x(), high), (end.x(), low)
+        return [QPointF(*corner) for corner in corners]
+
+    def _finish_drag(self, extend: bool) -> None:
+        start, end = self._trail[0], self._trail[-1]
+        if self.tool is Tool.CROP:
+            self.cropped.emit(*sorted((start.x(), end.x())))
+        elif self.tool is Tool.ZOOM and start.x() != end.x() and start.y() != end.y():
+            self.box.setRange(QRectF(start, end).normalized(), padding=0)
+        elif self.tool is Tool.SELECT and self.selectable:
+            outline = [(place.x(), place.y()) for place in self._trail]
+            layers = [item.layer for item in self.selectable]
+            self._jobs.start(
+                lambda _: np.concatenate([geometry.caught(layer, outline) for layer in layers]),
+                lambda rows: self.selection.choose(rows, extend),
+            )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.RightButton:
+            self._pressed_at = event.position().toPoint()
+            self._trail = [self._place(self._pressed_at)]
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pixel = event.position().toPoint()
+        if self._pressed_at is None:
+            self._hover(pixel)
+        elif self.tool is Tool.PAN or event.buttons() & Qt.MouseButton.MiddleButton:
+            self.box.translateBy(self._trail[0] - self._place(pixel))
+        elif len(self._trail) > 1 or (pixel - self._pressed_at).manhattanLength() > 4:
+            self.readout.hide()
+            self._trail.append(self._place(pixel))
+            self._outline(self._gesture())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed_at, self._pressed_at = self._pressed_at, None
+        if pressed_at is None or event.button() != Qt.MouseButton.LeftButton:
+            return
+        pixel, extend = event.position().toPoint(), bool(event.modifiers() & _EXTEND)
+        self._outline([])
+        if (pixel - pressed_at).manhattanLength() > 4 or len(self._trail) > 2:
+            self._trail.append(self._place(pixel))
+            self._finish_drag(extend)
+        elif self.selectable:
+            found = self._under(pixel)
+            self.selection.choose([_rows(found[0])[found[1].position]] if found else [], extend)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self.wheel_zooms and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
+            return
+        factor = 0.9985 ** event.angleDelta().y()
+        self.box.scaleBy((factor, factor), self._place(event.position().toPoint()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if step := _PANS.get(Qt.Key(event.key())):
+            across, up = np.ptp(self.box.viewRange(), axis=1) * step / 10
+            self.box.translateBy(x=-across if self.box.xInverted() else across, y=up)
+        elif event.text() in ("+", "=", "-"):
+            self.box.scaleBy((1.25, 1.25) if event.text() == "-" else (0.8, 0.8))
+        elif event.key() == Qt.Key.Key_Home:
+            self.fit()
+        else:
+            event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.readout.hide()
+        self._outline([])
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event:
+            self._label_axes()
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 120)
+
+
+def _rows(item: Selectable) -> Indices:
+    assert item.layer.rows is not None
+    return item.layer.rows

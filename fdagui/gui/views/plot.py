@@ -1,0 +1,81 @@
+"""A Plot with its title, legend and caption."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
+
+from fdagui.data import Target
+from fdagui.gui import exports
+from fdagui.gui.selection import CurveSelection
+from fdagui.gui.theme import theme
+from fdagui.gui.views.canvas import Canvas
+from fdagui.gui.views.colours import legend
+from fdagui.gui.widgets import Elided, column, label, row, say, tool
+from fdagui.plugin import Plot
+
+
+class PlotView(QWidget):
+    """`bare` leaves out the title bar and the caption, for a panel that has its own."""
+
+    def __init__(self, selection: CurveSelection, bare: bool = False) -> None:
+        super().__init__()
+        self.canvas = Canvas(selection)
+        self.title, self._caption = Elided(role="title"), label(role="muted", wrap=True)
+        self._legend = Legend(selection)
+        self._bare = bare
+        heading = row(self.title, None)
+        if not bare:
+            heading.addWidget(tool("tray-arrow-down", "Save this figure", self.save))
+        layout = column(heading, self._legend, self.canvas, self._caption, spacing=2)
+        layout.setStretchFactor(self.canvas, 1)
+        self.setLayout(layout)
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.canvas.customContextMenuRequested.connect(self._offer_menu)
+        theme().changed.connect(self._repaint)
+
+    def draw(self, plot: Plot) -> None:
+        self.canvas.draw(plot)
+        self.title.setText(plot.title)
+        self._legend.explain([] if self._bare else [plot])
+        say(self._caption, "" if self._bare else plot.caption)
+
+    def save(self) -> None:
+        exports.save_figure(self, self.canvas.plot)
+
+    def _repaint(self) -> None:
+        self.draw(self.canvas.plot)
+
+    def _offer_menu(self, place: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Show all", self.canvas.fit)
+        menu.addAction("Copy picture", lambda: QApplication.clipboard().setPixmap(self.grab()))
+        menu.addAction("Save figure…", self.save)
+        menu.popup(self.canvas.mapToGlobal(place))
+
+
+class Legend(QLabel):
+    """Wraps above the plots, so that it never hides data. Clicking a class selects it."""
+
+    def __init__(self, selection: CurveSelection) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.setMinimumWidth(1)
+        self._selection = selection
+        self._plots: list[Plot] = []
+        self.linkActivated.connect(self._select_class)
+        theme().changed.connect(self._repaint)
+
+    def explain(self, plots: list[Plot]) -> None:
+        self._plots = plots
+        self._repaint()
+
+    def _repaint(self) -> None:
+        say(self, legend(layer for plot in self._plots for layer in plot.layers))
+
+    def _select_class(self, code: str) -> None:
+        members = [np.arange(0)]
+        for layer in (layer for plot in self._plots for layer in plot.layers):
+            colour, rows = getattr(layer, "colour", None), getattr(layer, "rows", None)
+            if isinstance(colour, Target) and rows is not None:
+                members.append(rows[colour.values == int(code)])
+        self._selection.choose(np.concatenate(members))

@@ -1,0 +1,193 @@
+"""A Table, linked to the selected curves, and the table widget that every panel shares."""
+
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QTableView, QWidget
+
+from fdagui.data import Indices
+from fdagui.gui import exports
+from fdagui.gui.selection import CurveSelection
+from fdagui.gui.theme import theme
+from fdagui.gui.views.colours import colour_of
+from fdagui.gui.widgets import Elided, column, label, named, row, tip, tool
+from fdagui.plugin import Table
+from fdagui.plugin.views import shown
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+_MOST_ROWS_SHOWN = 20
+_MEASURED_ROWS = 30
+
+
+class Grid(QTableView):
+    """Rows of one height, so that only those in sight cost anything."""
+
+    def __init__(self, model: QAbstractTableModel, name: str) -> None:
+        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        named(self, name).setModel(model)
+        model.setParent(self)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        # With the table's own selection, painting the header would ask about every selected row.
+        header.setSelectionModel(QItemSelectionModel(model, self))
+
+    def fit_columns(self, texts: list[list[str]], widest: int) -> None:
+        """Size each column by some of its texts."""
+        metrics = self.fontMetrics()
+        for position, cells in enumerate(texts):
+            width = max(map(metrics.horizontalAdvance, cells)) + 16
+            self.setColumnWidth(position, min(width, widest))
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, table: Table, selection: CurveSelection) -> None:
+        super().__init__()
+        self.table, self.selection = table, selection
+        self.chosen = np.zeros(0, dtype=bool)
+        first = table.cells[:_MEASURED_ROWS]
+        self.numeric = [
+            any(isinstance(cells[k], int | float) for cells in first)
+            for k in range(len(table.header))
+        ]
+
+    @cached_property
+    def largest(self) -> float:
+        numbers = (c for cells in self.table.cells for c in cells if isinstance(c, int | float))
+        return max((abs(number) for number in numbers if number == number), default=0) or 1
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.table.cells)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.table.header)
+
+    def curves_behind(self, row: int, column: int) -> Indices:
+        links = self.table.rows[row] if self.table.rows else ()
+        rows = links[column if len(links) > 1 else 0] if links else None
+        return np.arange(0) if rows is None else rows
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        cell = self.table.cells[index.row()][index.column()]
+        if role == Role.DisplayRole:
+            return shown(cell)
+        if role == Role.TextAlignmentRole:
+            centred = self.table.shaded and index.column()
+            aligned = RIGHT if self.numeric[index.column()] else LEFT
+            return Qt.AlignmentFlag.AlignCenter if centred else aligned
+        if role == Role.ToolTipRole:
+            return tip(shown(cell))
+        if role == Role.BackgroundRole:
+            if self.table.shaded and isinstance(cell, int | float) and cell == cell:
+                return colour_of(5, 0.7 * (abs(cell) / self.largest) ** 0.6)
+            return QColor(theme().colours.selected) if self._is_chosen(index) else None
+        if role == Role.FontRole and self.table.shaded and self._is_chosen(index):
+            font = QFont()
+            font.setBold(True)
+            font.setUnderline(True)
+            return font
+        return None
+
+    def _is_chosen(self, index: Index) -> bool:
+        rows = self.curves_behind(index.row(), index.column()) if len(self.chosen) else ()
+        return len(rows) > 0 and bool(self.chosen.take(rows, mode="clip").any())
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> object:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Role.TextAlignmentRole and not (self.table.shaded and section):
+            return RIGHT if self.numeric[section] else LEFT
+        text = self.table.header[section]
+        return text if role == Role.DisplayRole else tip(text) if role == Role.ToolTipRole else None
+
+
+class TableView(QWidget):
+    def __init__(self, table: Table, selection: CurveSelection) -> None:
+        super().__init__()
+        self.table, self._selection = table, selection
+        self._cells = _Cells(table, selection)
+        self._choosing = False
+        self.grid = grid = Grid(self._cells, f"Table: {table.title}")
+        if all(len(links) == 1 for links in table.rows) and table.rows:
+            grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        measured = (table.header, *table.cells[:_MEASURED_ROWS])
+        grid.fit_columns([list(map(shown, cells)) for cells in zip(*measured, strict=True)], 340)
+        self.natural_width = grid.horizontalHeader().length() + 12
+        self.limit_rows(_MOST_ROWS_SHOWN)
+        heading = row(
+            Elided(table.title, "title"),
+            None,
+            tool("content-copy", "Copy this table", self.copy, "Copy, to paste in a spreadsheet"),
+            tool("tray-arrow-down", "Save this table", lambda: exports.save_table(self, table)),
+            spacing=0,
+        )
+        caption = [label(table.caption, "muted", wrap=True)] if table.caption else []
+        self.setLayout(column(heading, grid, *caption, None, spacing=2))
+        grid.selectionModel().selectionChanged.connect(self._choose)
+        grid.installEventFilter(self)
+        selection.changed.connect(self._follow)
+        self._follow()
+
+    def limit_rows(self, most: int) -> None:
+        rows = min(len(self.table.cells), most) * self.grid.verticalHeader().defaultSectionSize()
+        self.grid.setFixedHeight(rows + self.grid.fontMetrics().height() + 20)
+
+    def copy(self) -> None:
+        exports.copy_cells((self.table.header, *self.table.cells))
+
+    def eventFilter(self, watched: object, event: object) -> bool:
+        pressed = isinstance(event, QKeyEvent) and event.type() == event.Type.KeyPress
+        if not (pressed and event.matches(QKeySequence.StandardKey.Copy)):  # type: ignore[attr-defined]
+            return False
+        rows, columns = self._selected()
+        cells = [[self.table.cells[row][k] for k in columns] for row in rows]
+        whole = len(rows) in (0, len(self.table.cells)) and len(columns) != 1
+        self.copy() if whole else exports.copy_cells(cells)
+        return True
+
+    def _selected(self) -> tuple[list[int], list[int]]:
+        ranges = list(self.grid.selectionModel().selection())
+        rows = {row for part in ranges for row in range(part.top(), part.bottom() + 1)}
+        columns = {k for part in ranges for k in range(part.left(), part.right() + 1)}
+        return sorted(rows), sorted(columns)
+
+    def _choose(self) -> None:
+        if not self.table.rows or self._choosing:
+            return
+        behind = [
+            self._cells.curves_behind(row, k)
+            for part in self.grid.selectionModel().selection()
+            for row in range(part.top(), part.bottom() + 1)
+            for k in range(part.left(), part.right() + 1)[: len(self.table.rows[row])]
+        ]
+        self._choosing = True
+        self._selection.choose(np.concatenate([np.arange(0), *behind]))
+        self._choosing = False
+
+    def _follow(self) -> None:
+        rows = self._selection.rows
+        self._cells.chosen = np.zeros(rows[-1] + 2 if len(rows) else 0, dtype=bool)
+        self._cells.chosen[rows] = True
+        if not self._choosing:
+            self._choosing = True
+            self.grid.clearSelection()
+            self._choosing = False
+        self.grid.viewport().update()
