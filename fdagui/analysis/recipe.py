@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from fdagui.analysis.registry import Kind, registry
 from fdagui.data import Goal, InputError, listing, unknown
-from fdagui.plugin import Form, Predictor, Step, Transformer, Value
+from fdagui.plugin import Form, Method, Predictor, Step, Transformer, Value
 from fdagui.plugin.parameters import Parameter
 
 AUTO = "auto"
@@ -169,7 +169,7 @@ def _check_all_matter(step: RecipeStep) -> None:
             )
 
 
-def parse_values(method: type[Step], name: str, text: str) -> tuple[Value, ...]:
+def parse_values(method: type[Method], name: str, text: str) -> tuple[Value, ...]:
     """One parameter's values from text such as '5', '[1..10]' or '[a, b]'; none for 'auto'."""
     parameters = method.parameters()
     if name not in parameters:
@@ -189,7 +189,7 @@ def parse_values(method: type[Step], name: str, text: str) -> tuple[Value, ...]:
     return tuple(dict.fromkeys(_typed(method, parameters[name], word) for word in words))
 
 
-def _typed(method: type[Step], parameter: Parameter, word: str) -> Value:
+def _typed(method: type[Method], parameter: Parameter, word: str) -> Value:
     where = f"{method.id}({parameter.name}={word})"
     if parameter.type == "text":
         return word
