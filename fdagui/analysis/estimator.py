@@ -36,7 +36,7 @@ class _RecipeEstimator(BaseEstimator):  # type: ignore[misc]
         Curves of one group are never split while the recipe is tuned.
         """
         headings: Any = [x_value(name) for name in getattr(X, "columns", [None])]
-        values, labels = validate_data(self, X, y, **_ACCEPTED)
+        values, labels = validate_data(self, X, y, ensure_min_samples=2, **_ACCEPTED)
         self.x_ = headings if self.x is None and None not in headings else self.x
         columns = {"y": self._target(labels)} | ({} if groups is None else {"group": groups})
         self.model_ = evaluation.fit(

@@ -8,6 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 import fdagui
 from fdagui import RecipeClassifier, RecipeRegressor
@@ -66,3 +67,9 @@ def test_headings_give_x_and_a_last_axis_gives_channels():
     assert classifier.fit(pd.DataFrame(CURVES, columns=X), CODES).model_.selected == [X[10]]
     channels = np.stack([np.ones_like(CURVES), CURVES], axis=2)
     assert cross_val_score(classifier, channels, CODES, cv=3).min() == 1
+
+
+@pytest.mark.parametrize("estimator", [RecipeClassifier("lda"), RecipeRegressor("pls")])
+def test_scikit_learns_own_checks_pass(estimator):
+    results = check_estimator(estimator, on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 40
