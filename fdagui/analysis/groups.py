@@ -5,11 +5,14 @@ import re
 import numpy as np
 
 from fdagui.analysis.near_twins import near_twins
-from fdagui.analysis.splits import groups_per_class, renumbered
+from fdagui.analysis.splits import groups_per_class, merged, renumbered
 from fdagui.data import AnyCurves, Curves, Dataset, Indices, Target, counted
 from fdagui.data.columns import Column, is_missing, is_numeric
 
 FEWEST_GROUPS = 5
+KEPT_TOGETHER = (
+    "They were kept together in every split ('Same sample: none' or --group none undoes this)."
+)
 
 _REPLICATE_NAME = re.compile(
     r"(sample|specimen|subject|speaker|patient|participant|person|individual|donor|animal|mouse"
@@ -41,7 +44,7 @@ def replicate_column(data: Dataset, rows: Indices, target: Target) -> str | None
 
 def _nested(groups: Indices, target: Target) -> bool:
     """Whether each group has one target value, beyond what a dominant value would explain."""
-    values = renumbered(target.values)
+    values = by_column(target.values)
     count = int(groups.max()) + 1
     if len(np.unique(groups * len(values) + values)) > count:
         return False
@@ -51,36 +54,25 @@ def _nested(groups: Indices, target: Target) -> bool:
 
 def by_column(column: Column) -> Indices:
     """One group for each value, whatever its letter case. A curve with none is on its own."""
-    groups = renumbered(
-        column if is_numeric(column) else np.strings.lower(np.strings.strip(column))
-    )
+    folded = column if is_numeric(column) else np.strings.lower(np.strings.strip(column))
+    groups = np.unique(folded, return_inverse=True)[1]
     return renumbered(np.where(is_missing(column), len(column) + np.arange(len(column)), groups))
 
 
 def identical(curves: AnyCurves) -> Indices:
-    """One group for each distinct curve."""
+    """One group for each distinct curve, in order of first appearance."""
+    suspects = leaders = np.arange(len(curves))
+    if isinstance(curves, Curves):
+        # Most curves differ at any one point, which spares reading the rest.
+        alike = by_column(curves.values[:, 0, len(curves.x) // 2])
+        suspects = np.flatnonzero(np.bincount(alike)[alike] > 1)
     first: dict[int, int] = {}
-    groups = np.empty(len(curves), dtype=np.intp)
-    for row in range(len(curves)):
+    for row in suspects.tolist():
         x, values = curves.curve(row)
         # Adding zero makes -0.0 equal to 0.0.
         key = (values + 0.0).tobytes() + (b"" if isinstance(curves, Curves) else x.tobytes())
-        groups[row] = first.setdefault(hash(key), len(first))
-    return groups
-
-
-def merged(first: Indices, second: Indices) -> Indices:
-    """The finest grouping in which the groups of both stay whole."""
-    labels = np.arange(len(first))
-    while True:
-        before = labels
-        for groups in (first, second):
-            lowest = np.full(len(labels), len(labels))
-            np.minimum.at(lowest, groups, labels)
-            labels = lowest[groups]
-        labels = labels[labels]
-        if np.array_equal(labels, before):
-            return renumbered(labels)
+        leaders[row] = first.setdefault(hash(key), row)
+    return renumbered(leaders)
 
 
 def find_groups(
@@ -102,8 +94,7 @@ def find_groups(
         sizes = np.bincount(groups[distinct])
         if (sizes > 1).any():
             notes.append(
-                f"{counted(int(sizes[sizes > 1].sum()), 'curve')} look like replicates of "
-                f"{counted(int((sizes > 1).sum()), 'sample')}, being nearly identical, and were kept "
-                "together in every split. To undo this, set 'Same sample' (--group) to none."
+                f"{counted(int(sizes[sizes > 1].sum()), 'curve')} are so alike that they appear to "
+                f"be replicates of {counted(int((sizes > 1).sum()), 'sample')}. {KEPT_TOGETHER}"
             )
     return (groups if column is None else merged(groups, by_column(column))), notes

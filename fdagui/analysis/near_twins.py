@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fdagui.analysis.splits import groups_per_class, renumbered
+from fdagui.analysis.splits import groups_per_class, merged, renumbered
 from fdagui.data import Array, Curves, Indices, Target
 
 MOST_REPLICATES = 24
 FEWEST_GROUPS_IN_CLASS = 4
 _BINS = 128
-_BLOCK = 1_000
+_BLOCK = 1_024
 """Neighbours are sought within blocks of similar curves, so that the cost stays linear."""
 _CLEAR_GAP = 16.0
 _COMMON_GAP = 4.0
@@ -34,9 +34,11 @@ def near_twins(curves: Curves, target: Target) -> Iterator[Indices]:
     for features in sketches:
         groups = np.arange(len(curves))
         for block in _blocks(features, np.arange(len(curves))):
-            groups[block] = block[_tight_sets(features[block])]
+            leaders = np.arange(len(curves))
+            leaders[block] = block[_tight_sets(features[block])]
+            groups = merged(groups, leaders)
         if (groups != np.arange(len(groups))).any():
-            yield _without_tight_classes(renumbered(groups), target)
+            yield _without_tight_classes(groups, target)
 
 
 def _sketches(curves: Curves) -> Iterator[Array]:
@@ -91,77 +93,79 @@ def _runs(sketches: list[Array], target: Target) -> Indices | None:
 
 
 def _blocks(features: Array, rows: Indices) -> Iterator[Indices]:
-    """Halve at the widest gap near the middle, along a direction of large spread."""
+    """Halve along a direction of large spread. The halves overlap, so that no set is cut in two."""
     if len(rows) <= _BLOCK:
         yield rows
         return
     part = features[rows] - features[rows].mean(axis=0)
     along = part @ (part.T @ (part @ part[0]))
     order = np.argsort(along, kind="stable")
-    third = len(rows) // 3
-    cut = third + 1 + int(np.diff(along[order][third:-third]).argmax())
-    yield from _blocks(features, rows[order[:cut]])
-    yield from _blocks(features, rows[order[cut:]])
+    size = len(rows) * 11 // 20
+    yield from _blocks(features, rows[order[:size]])
+    yield from _blocks(features, rows[order[-size:]])
+
+
+def _neighbours(features: Array, reach: int) -> tuple[Indices, Array]:
+    """Each row's nearest other rows and their squared distances, both as (rows, reach)."""
+    own, norms = np.arange(len(features)), (features**2).sum(axis=1)
+    left = np.column_stack([-2 * features, np.ones(len(own)), norms])
+    right = np.column_stack([features, norms, np.ones(len(own))]).T
+    found = []
+    for rows in np.array_split(own, 1 + len(own) // 100):
+        squared = left[rows] @ right
+        squared[rows - rows[0], rows] = 4 * norms.max() + 1
+        # The row number rides in the last bits, since sorting values is much faster than argsort.
+        bits = squared.view(np.int64)
+        bits &= -_BLOCK
+        bits |= own
+        squared.partition(reach - 1, axis=1)
+        found.append(np.sort(squared[:, :reach], axis=1))
+    nearest = np.concatenate(found)
+    # Below this floor, a distance is rounding error.
+    return nearest.view(np.int64) % _BLOCK, np.maximum(nearest, 1e-12 * norms.mean() + 1e-300)
 
 
 def _tight_sets(features: Array) -> Indices:
     """For each curve, one member of its set."""
     count = len(features)
-    own = np.arange(count)
     largest = min(MOST_REPLICATES, count // 4)
-    reach = min(count - 1, largest + 12)
-    norms = (features**2).sum(axis=1)
-    # Squared distances, but for each row's own norm, which does not change its order.
-    far = (-2 * features) @ features.T
-    far += norms
-    far[own, own] = np.inf
-    nearest = np.sort(np.partition(far, reach - 1, axis=1)[:, :reach], axis=1)
-    # Below this floor, a distance is rounding error.
-    squared = np.maximum(nearest + norms[:, None], 1e-13 * norms.mean() + 1e-300)
-    gaps = np.diff(np.log(squared), axis=1) * np.arange(1, reach)
+    neighbours, squared = _neighbours(features, min(count - 1, largest + 12))
+    gaps = np.diff(np.log(squared), axis=1) * np.arange(1, squared.shape[1])
     usual = np.median(gaps.mean(axis=0))
-    if usual <= 0:
-        return own
+    if usual <= 1e-9:
+        return np.arange(count)
     surprise = gaps[:, :largest] / usual
-    leaders = _closed_sets(far, nearest, surprise)
+    leaders = _closed_sets(neighbours, surprise)
     # Capped, so that a few close pairs do not speak for all the curves.
     typical = np.minimum(surprise, 6).mean(axis=0)
-    z = (typical - 1.3) * np.sqrt(count / np.arange(2, largest + 2))
-    others = int(typical.argmax())
-    if z[others] > _CLEAR_Z and typical[others] > 2:
-        _join_nearest(
-            leaders,
-            np.where(far <= nearest[:, others, None], far + norms[:, None], np.inf),
-            others + 2,
-        )
+    others = 1 + int(typical.argmax())
+    if typical.max() > max(2, 1.3 + _CLEAR_Z * np.sqrt((others + 1) / count)):
+        _join_nearest(leaders, neighbours[:, :others], squared[:, :others])
     return leaders
 
 
-def _closed_sets(far: Array, nearest: Array, surprise: Array) -> Indices:
+def _closed_sets(neighbours: Indices, surprise: Array) -> Indices:
     """Sets beyond a surprising gap, whose members all agree on who belongs."""
-    others, widest = surprise.argmax(axis=1), surprise.max(axis=1)
-    suspects = np.flatnonzero(widest > _COMMON_GAP)
-    within = far[suspects] <= nearest[suspects, others[suspects], None]
-    within[np.arange(len(suspects)), suspects] = True
-    votes: dict[bytes, list[int]] = {}
-    for row, members in zip(suspects, np.packbits(within, axis=1), strict=True):
-        votes.setdefault(members.tobytes(), []).append(row)
-    sets = [rows for rows in votes.values() if len(rows) == others[rows[0]] + 2]
-    if sum(map(len, sets)) < len(far) / 4:
+    others, widest = 1 + surprise.argmax(axis=1), surprise.max(axis=1)
+    votes: dict[frozenset[int], list[int]] = {}
+    for row in np.flatnonzero(widest > _COMMON_GAP).tolist():
+        votes.setdefault(frozenset([row, *neighbours[row, : others[row]].tolist()]), []).append(row)
+    sets = [rows for members, rows in votes.items() if len(rows) == len(members)]
+    if sum(map(len, sets)) < len(neighbours) / 4:
         sets = [rows for rows in sets if widest[rows].min() > _CLEAR_GAP]
-    leaders = np.arange(len(far))
+    leaders = np.arange(len(neighbours))
     for rows in sets:
         leaders[rows] = rows[0]
     return leaders
 
 
-def _join_nearest(leaders: Indices, distances: Array, size: int) -> None:
-    """Join sets along the finite distances, shortest first, up to the size that the data show."""
-    pairs = np.argwhere(np.isfinite(distances))
+def _join_nearest(leaders: Indices, neighbours: Indices, squared: Array) -> None:
+    """Join neighbours' sets, closest first, up to the size that the data show."""
+    others = neighbours.shape[1]
     sizes = np.bincount(leaders, minlength=len(leaders))
-    for pair in pairs[np.argsort(distances[tuple(pairs.T)], kind="stable")]:
-        first, second = leaders[pair]
-        if first != second and sizes[first] + sizes[second] <= size:
+    for link in np.argsort(squared, axis=None, kind="stable"):
+        first, second = leaders[link // others], leaders[neighbours.flat[link]]
+        if first != second and sizes[first] + sizes[second] <= others + 1:
             leaders[leaders == second] = first
             sizes[first] += sizes[second]
 

@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from fdagui.analysis.result import Result
 
 
-def comparable(first: HeldOut, second: HeldOut) -> bool:
+def comparable(one: "Result", other: "Result") -> bool:
     """Whether both were tested on the same curves and target, split for split."""
+    first, second = one.held_out, other.held_out
     return (
-        first.truth.name == second.truth.name
+        (one.data.curves is other.data.curves or one.data.checksum == other.data.checksum)
+        and first.truth.name == second.truth.name
         and np.array_equal(first.rows, second.rows)
         and np.array_equal(first.truth.values, second.truth.values)
     )
@@ -34,7 +36,7 @@ def within_noise(first: HeldOut, second: HeldOut) -> bool:
 def standing(result: "Result", best: "Result") -> str:
     if result is best:
         return "best"
-    if not comparable(result.held_out, best.held_out):
+    if not comparable(result, best):
         return "other splits"
     return "within noise of the best" if within_noise(result.held_out, best.held_out) else "worse"
 

@@ -165,7 +165,8 @@ def _check_all_matter(step: RecipeStep) -> None:
                 for other, values in parameter.only_if.items()
             )
             raise InputError(
-                f"{step.method.id} uses {name} only where {' and '.join(needs)}. Set that too, or remove {name}."
+                f"{step.method.id} uses {name} only where {' and '.join(needs)}. Set that too, or "
+                f"remove {name}."
             )
 
 

@@ -93,18 +93,16 @@ class Workers:
         """Call `job(*each, monitor, units)`; the job reports `units` of progress as it goes."""
         if not self._remote and (min(threads, len(arguments)) <= 1 or not self._threaded):
             return [job(*each, self.monitor, units) for each in arguments]
-        from joblib import Parallel, delayed
+        from joblib import Parallel, delayed, parallel_config
 
-        options = (
-            {"backend": "dask"} if self._remote else {"backend": "threading", "n_jobs": threads}
-        )
         calls = (delayed(_limited)(job, *each, self.monitor, units) for each in arguments)
         if not self._remote:
-            return list(Parallel(**options)(calls))
+            return list(Parallel(threads, backend="threading")(calls))
         answers = []
-        for answer in Parallel(n_jobs=-1, return_as="generator", **options)(calls):
-            answers.append(answer)
-            self.monitor.advance(units)
+        with parallel_config(backend="dask"):
+            for answer in Parallel(-1, return_as="generator")(calls):
+                answers.append(answer)
+                self.monitor.advance(units)
         return answers
 
 

@@ -1,4 +1,4 @@
-"""A recipe laid out for one data set: the tree of its settings, with per-curve steps already run."""
+"""A recipe laid out for one data set: the tree of its settings, with per-curve steps done."""
 
 import math
 from dataclasses import dataclass

@@ -15,7 +15,22 @@ class Split(NamedTuple):
 
 
 def renumbered(groups: Indices) -> Indices:
-    return np.unique(groups, return_inverse=True)[1]
+    """The same grouping, numbered from 0 without holes."""
+    return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
+
+
+def merged(first: Indices, second: Indices) -> Indices:
+    """The finest grouping in which the groups of both stay whole."""
+    labels = np.arange(len(first))
+    while True:
+        before = labels
+        for groups in (first, second):
+            lowest = np.full(len(labels), len(labels))
+            np.minimum.at(lowest, groups, labels)
+            labels = lowest[groups]
+        labels = labels[labels]
+        if np.array_equal(labels, before):
+            return renumbered(labels)
 
 
 def kfold(target: Target, groups: Indices, folds: int, rng: np.random.Generator) -> list[Split]:

@@ -147,7 +147,7 @@ def run_fold(
     keep = blending or (final and not target.classes)
     tuned = search(space, split.train, target[split.train], task, units, keep)
     branch, chain = space.branches[tuned.best[0]], tuned.chain
-    outputs = np.empty((0, chain.class_count or 1))
+    outputs: Array = np.empty((0, chain.class_count or 1))
     if len(split.test):
         outputs = chain.outputs(branch.data[split.test], len(branch.steps))
     notes = (*task.notes, *_capped(chain))

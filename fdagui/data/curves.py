@@ -54,7 +54,9 @@ class Curves(Record):
 
     def with_values(self, values: Array) -> "Curves":
         """Other values on the same grid."""
-        return Curves(self.x, values, self.axes, self.breaks)
+        curves = Curves(self.x, values, self.axes, self.breaks)
+        vars(curves)["weights"] = self.weights
+        return curves
 
     @property
     def channels(self) -> int:
@@ -85,7 +87,7 @@ class Curves(Record):
 
     @property
     def flat_weights(self) -> Array:
-        return np.tile(self.weights, self.channels)
+        return self.weights if self.channels == 1 else np.tile(self.weights, self.channels)
 
     def as_features(self) -> Array:
         """Rows whose dot products are the curves' L² inner products."""

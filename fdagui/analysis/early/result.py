@@ -17,7 +17,8 @@ from fdagui.plugin.views import Cell, Section
 
 CITATIONS = (
     "Saporta, G. Discriminant analysis on functional data. CNAM, Paris. Section 4.",
-    "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning 52, 239–281.",
+    "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine Learning "
+    "52, 239–281.",
 )
 
 
@@ -86,29 +87,29 @@ class EarlyResult(Record):
         axes = self.data.curves.axes
         if self.time is None:
             return "No time: the whole curve does not beat guessing"
-        return f"Decide at {self.time:.6g} of {axes.at(self.times[-1])}"
+        scored = wording.headline(scores(self.strategies[1].held_out))
+        return f"Decide at {self.time:.6g} of {axes.at(self.times[-1])}: {scored}"
 
     @property
     def verdict(self) -> str:
         name, at, whole = self.study.target.name, self.data.curves.axes.at, self.curve[-1]["auc"]
         if self.time is None:
             return (
-                f"No decision time can be given: even the whole curve does not predict {name} clearly "
-                f"better than guessing (AUC {whole:.2f}, where guessing gets 0.50)."
+                f"No decision time can be given: even the whole curve does not predict {name} "
+                f"clearly better than guessing (AUC {whole:.2f}, where guessing gets 0.50)."
             )
+        end = at(self.times[-1])
+        late, soon = (wording.headline(scores(each.held_out)) for each in self.strategies[:2])
         if self.time == self.times[-1]:
             return (
-                f"The whole curve, up to {at(self.time)}, is needed to predict {name} (AUC {whole:.2f}): "
-                "no earlier time could be shown to do as well."
+                f"The whole curve, up to {end}, is needed to predict {name} (AUC {whole:.2f}): no "
+                f"earlier time could be shown to do as well. On held-out curves: {late}."
             )
         early = self.areas[np.searchsorted(self.times, self.time)].mean()
-        late, soon = (
-            wording.percent(1 - each.held_out.losses.mean()) for each in self.strategies[:2]
-        )
         return (
-            f"The curve up to {at(self.time)} predicts {name} about as well as the whole curve, up to "
-            f"{at(self.times[-1])} (AUC {early:.2f} against {whole:.2f}). On held-out curves, stopping "
-            f"early got {soon} right, against {late} for waiting."
+            f"The curve up to {at(self.time)} predicts {name} about as well as the whole curve, up "
+            f"to {end} (AUC {early:.2f} against {whole:.2f}). Stopping early, on held-out curves: "
+            f"{soon}."
         )
 
     @cached_property
@@ -117,20 +118,26 @@ class EarlyResult(Record):
 
     @cached_property
     def methods_text(self) -> str:
-        rule = "the first at which a paired Wilcoxon test found the AUC no worse than the whole curve's (p > 0.05) [1]"
+        rule = (
+            "the first at which a paired Wilcoxon test found the AUC no worse than the whole "
+            "curve's (p > 0.05) [1]"
+        )
         if self.rule == "margin":
             rule = (
-                f"the first from which the loss of AUC against the whole curve stayed within {self.margin:g}, "
+                "the first from which the loss of AUC against the whole curve stayed within "
+                f"{self.margin:g}, "
                 "by a one-sided 95% bound that allows for overlapping resamples [2]"
             )
         text = (
-            f"{wording.data_text(self.study)} The curves were cut at {len(self.times)} times before any "
+            f"{wording.data_text(self.study)} The curves were cut at {len(self.times)} times "
+            "before any "
             f"processing, and the recipe '{self.recipe}' was tuned and fitted at each [1]. "
             f"{wording.validation_text(self.study)} The decision time was {rule}."
         )
         if self.model:
             text += (
-                f" The model at that time was {wording.steps_text(self.model.chains[0], self.references)}. "
+                " The model at that time was "
+                f"{wording.steps_text(self.model.chains[0], self.references)}. "
                 "The choice of time was repeated within each of five outer folds to validate it."
             )
         return text
@@ -161,7 +168,7 @@ class EarlyResult(Record):
             held_out = self.strategies[1].held_out
             mistakes = errors.key_figure(held_out), *errors.error_views(held_out, self.data, None)
             sections[1:1] = (
-                Section("Errors", mistakes),
+                Section("Errors at the chosen time", mistakes),
                 Section("Stopping for each curve", (self._stopping_plot(),)),
             )
         return tuple(sections)
@@ -175,7 +182,7 @@ class EarlyResult(Record):
             Line(self.times, mean, "AUC"),
             Line(self.times[[0, -1]], np.full(2, 0.5), "guessing", None, dashed=True),
         )
-        caption = f"Each model sees the curve only up to that time. Validated with {self.study.validation}."
+        caption = f"Each model sees the curve only up to that time ({self.study.validation})."
         return Plot(
             "AUC against time", self.data.curves.axes.x_label, "AUC", (*layers, *marks), caption
         )

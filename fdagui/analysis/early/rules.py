@@ -18,7 +18,7 @@ _Z_99 = 2.576
 
 
 def half_width(values: Array, overlap: float, level: float = 0.975) -> float:
-    """Nadeau and Bengio's interval for a mean over resamples, which more of them cannot shrink away.
+    """Nadeau and Bengio's interval for a mean over resamples, which allows for their overlap.
 
     `overlap` is the number of test curves over the number of training curves.
     """

@@ -64,7 +64,8 @@ def _study(data: Dataset, plan: Plan, cv: str | None, repeats: int | None) -> St
     study = prepare(data, plan)
     if not study.target.classes:
         raise InputError(
-            f"Early prediction needs classes, but '{study.target.name}' holds amounts. Cut it into classes first."
+            f"Early prediction needs classes, but '{study.target.name}' holds amounts. Cut it "
+            "into classes first."
         )
     count = len(study.rows)
     plan = replace(plan, cv=cv or f"holdout:{max(count // 3, 2)}")

@@ -59,14 +59,22 @@ def sections(result: "Result") -> tuple[Section, ...]:
 
 
 def _model_text(result: "Result") -> Text:
-    text = f"{result.description}\nValidated with {result.study.validation}"
-    text += ", which repeated the whole search." if result.candidates else "."
+    chains, weights = result.fitted.chains, result.fitted.weights
+    words = result.plain_description
+    lines = [f"{words[:1].upper()}{words[1:]}:"]
+    lines += (
+        [f"{weight:.0%}  {chain}" for weight, chain in zip(weights, chains, strict=True)]
+        if len(chains) > 1
+        else [str(chains[0])]
+    )
+    searched = ", which repeated the whole search" if result.candidates else ""
+    lines.append(f"Validated with {result.study.validation}{searched}.")
     if simplest := result.simplest:
-        text += (
-            f"\nThe simplest model that did about as well in training is {simplest.plain_description}: "
-            f"{simplest.description}. On held-out curves: {simplest.headline}."
+        lines.append(
+            f"The simplest that did about as well in training: {simplest.plain_description}. "
+            f"On held-out curves: {simplest.headline}."
         )
-    return Text("Model", text)
+    return Text("Model", "\n".join(lines))
 
 
 def _comparison(result: "Result") -> list[View]:

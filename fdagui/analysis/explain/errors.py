@@ -22,7 +22,11 @@ def score_table(scores: Mapping[str, Score]) -> Table:
     return Table(
         "Scores on held-out curves",
         ("Measure", "Score", "95% from", "95% to", "Guessing"),
-        tuple((METRIC_NAMES[name], s.value, s.low, s.high, s.chance) for name, s in scores.items()),
+        tuple(
+            (METRIC_NAMES[name], s.value, s.low, s.high, s.chance)
+            for name, s in scores.items()
+            if name != "balanced_accuracy"
+        ),
         caption,
     )
 
@@ -153,7 +157,8 @@ def _class_table(held_out: HeldOut) -> Table:
         "By class",
         ("Class", "Curves", "Recall", "95% from", "95% to", "Precision", "95% from", "95% to"),
         tuple(cells),
-        "Recall is the share of a class that was found; precision, the share of its predictions that were right.",
+        "Recall is the share of a class that was found; precision, the share of its predictions "
+        "that were right.",
         rows=tuple((held_out.rows[among],) for among in members),
     )
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 METRIC_NAMES = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
-    "recall": "Recall",
+    "recall": "Recall (balanced accuracy)",
     "precision": "Precision",
     "auc": "AUC",
     "rmse": "RMSE",
@@ -25,6 +25,7 @@ METRIC_NAMES = {
     "bias": "Bias",
     "rpd": "RPD",
 }
+_SURNAMES = ("Fourier", "Gaussian", "Bayes", "Fisher")
 _UNBALANCED = 2.0
 """The ratio of largest to smallest class from which plain accuracy can flatter."""
 
@@ -42,11 +43,20 @@ def _percent_range(score: Score) -> str:
     return f"{percent(score.low)[:-1]}–{percent(score.high)}"
 
 
+def _number_range(score: Score) -> str:
+    return f"{number(score.low)}–{number(score.high)}"
+
+
 def headline(scores: Mapping[str, Score]) -> str:
     if score := scores.get("accuracy"):
-        return f"{percent(score.value)} correct ({_percent_range(score)}); guessing: {percent(score.chance)}"
-    score = scores["rmse"]
-    return f"RMSE {number(score.value)} ({number(score.low)}–{number(score.high)}); guessing: {number(score.chance)}"
+        found, chance = (
+            f"{percent(score.value)} correct ({_percent_range(score)})",
+            percent(score.chance),
+        )
+    else:
+        score = scores["rmse"]
+        found, chance = f"RMSE {number(score.value)} ({_number_range(score)})", number(score.chance)
+    return f"{found}; guessing: {chance}"
 
 
 def verdict(held_out: HeldOut, scores: Mapping[str, Score], p_value: float | None = None) -> str:
@@ -69,7 +79,7 @@ def verdict(held_out: HeldOut, scores: Mapping[str, Score], p_value: float | Non
         evident = "r2" in scores and scores["r2"].low > 0
         figures = (
             f"the typical error (RMSE) on held-out curves is {number(score.value)} (95% interval "
-            f"{number(score.low)} to {number(score.high)}), where guessing the mean gives {number(score.chance)}"
+            f"{_number_range(score)}), where guessing the mean gives {number(score.chance)}"
         )
     opening = (
         "The curves predict" if evident else "There is no clear evidence that this model predicts"
@@ -87,7 +97,7 @@ def in_plain_words(chains: Sequence[Chain], axes: Axes) -> str:
     noun = axes.x_name.lower() if axes.x_name.lower() in ("wavelength", "wavenumber") else noun
     parts = []
     for step in chains[0].steps:
-        selection, name = step.fit.selection(), step.method.name()
+        selection, name = step.fit.selection(), mid_sentence(step.method.name())
         if selection:
             parts.append(counted(len(selection.columns), noun))
         if selection is not step.fit:
@@ -109,25 +119,33 @@ def references(chains: Iterable[Chain]) -> tuple[str, ...]:
 
 def steps_text(chain: Chain, cited: Sequence[str]) -> str:
     def one(step: FittedStep) -> str:
-        arguments = str(step).removeprefix(step.method.id).replace("=", " = ")
-        citation = f"[{cited.index(step.method.citation) + 1}]" if step.method.citation else ""
-        return " ".join(filter(None, (step.method.name(), arguments, citation)))
+        settings = str(step).removeprefix(step.method.id).strip("()").replace("=", " = ")
+        name = mid_sentence(step.method.name())
+        if settings:
+            name = f"{name[:-1]}; {settings})" if name.endswith(")") else f"{name} ({settings})"
+        citation = step.method.citation
+        return f"{name} [{cited.index(citation) + 1}]" if citation else name
 
-    return ", then ".join(map(one, chain.steps))
+    return ", followed by ".join(map(one, chain.steps))
+
+
+def mid_sentence(title: str) -> str:
+    """Without its capital, unless it starts with an abbreviation or a person's name."""
+    word = title.split()[0]
+    plain = word[1:].islower() and word.isalpha() and word not in _SURNAMES
+    return title[0].lower() + title[1:] if plain else title
 
 
 def data_text(study: Study) -> str:
     target = study.target
-    sizes = (
-        [f"{name}: {count}" for name, count in zip(target.classes, target.counts, strict=True)]
-        if target.classes
-        else []
-    )
-    spread = (
-        f"{'; '.join(sizes)}"
-        if sizes
-        else f"range {number(target.values.min())} to {number(target.values.max())}"
-    )
+    if not target.classes:
+        spread = f"range {number(target.values.min())} to {number(target.values.max())}"
+    elif len(target.classes) > 6:
+        spread = f"{len(target.classes)} classes of {target.counts.min()} to {target.counts.max()} curves"
+    else:
+        spread = "; ".join(
+            f"{name}, n = {n}" for name, n in zip(target.classes, target.counts, strict=True)
+        )
     used = "" if len(target) == len(study.data) else f", of which {len(target):,} were used"
     return f"The data were {study.data.summary}{used}. The response was {target.name} ({spread})."
 
@@ -166,9 +184,9 @@ def methods_text(result: "Result") -> str:
     sentences = [data_text(result.study), model]
     if result.candidates:
         sentences.append(
-            f"It was chosen from {counted(len(result.candidates), 'candidate recipe')} by non-negative least "
-            "squares on their cross-validated predictions, and this whole search was repeated "
-            "within each training set."
+            f"It was chosen from {counted(len(result.candidates), 'candidate recipe')} by "
+            "non-negative least squares on their cross-validated predictions, and this whole "
+            "search was repeated within each training set."
         )
     sentences += [
         validation_text(result.study),
@@ -178,7 +196,6 @@ def methods_text(result: "Result") -> str:
         "The 95% intervals count independent samples and allow for the overlap between folds.",
     ]
     if result.shuffled_losses is not None:
-        sentences.append(
-            f"The analysis was repeated on {len(result.shuffled_losses):,} permutations of the response."
-        )
+        shuffles = counted(len(result.shuffled_losses), "permutation")
+        sentences.append(f"The whole analysis was repeated on {shuffles} of the response.")
     return " ".join(sentences)

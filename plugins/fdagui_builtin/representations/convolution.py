@@ -120,7 +120,7 @@ def _prepared(curves: Curves, centre: Array, scale: float) -> Array:
 
 @compiled
 def _taps(curve: Array, dilation: int, taps: Array) -> None:
-    """Rows 0 to 8 of each channel: three times the shifted curve. Row 9: minus the sum of shifts."""
+    """For each channel: three times each of nine shifts of the curve, then minus their sum."""
     points = curve.shape[1]
     taps[:] = 0
     for channel in range(len(curve)):

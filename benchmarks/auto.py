@@ -1,0 +1,157 @@
+"""Auto against its peers on held-out test sets, its time and memory, and its honesty.
+
+python benchmarks/auto.py [accuracy | time | honesty | early]
+"""
+
+import subprocess
+import sys
+
+import numpy as np
+import peers
+from comparison import folds_of, peer_time
+from harness import ROOT, best_time, data_file, print_table
+from one_run import generated
+from reference_sets import problems
+
+import fdagui
+from fdagui.analysis.metrics import wilson
+
+
+def accuracy():
+    for goal, peer, name in (
+        ("classification", peers.minirocket, "MiniRocket"),
+        ("regression", peers.sklearn_pls, "tuned PLS"),
+    ):
+        rows = []
+        for problem, data, target in problems(goal):
+            result = fdagui.evaluate(data, target, task=goal, test="split=test")
+            said, truth = peer(folds_of(result)[0]), result.held_out.truth.values
+            if goal == "classification":
+                rows.append((problem, result.loss, float(np.mean(said != truth))))
+            else:
+                rows.append(
+                    (problem, result.metrics["rmse"], float(np.sqrt(np.mean((said - truth) ** 2))))
+                )
+        figures = np.array([row[1:] for row in rows])
+        measure = "test error" if goal == "classification" else "test RMSE"
+        means = (
+            figures.mean(axis=0)
+            if goal == "classification"
+            else np.exp(np.log(figures).mean(axis=0))
+        )
+        average = "mean" if goal == "classification" else "geometric mean"
+        label = f"**{average}: {1 - means[0] / means[1]:.0%} lower**"
+        print_table((measure, "Auto", name), [*rows, (label, *means.tolist())])
+
+
+def time_and_memory():
+    data = generated(200, 200)
+    ours, result = best_time(lambda: fdagui.evaluate(data, "class"), runs=2)
+    theirs, _ = peer_time(peers.fpca_svm, folds_of(result))
+    rows = [
+        ("scikit-fda's nested FPCA and SVM, 200 × 200", "", theirs, ""),
+        ("Auto, 200 × 200", "", ours, ""),
+    ]
+    for target in ("class", "y"):
+        # In a fresh process, so that the peak memory is Auto's alone.
+        command = sys.executable, ROOT / "benchmarks" / "one_run.py", "2000", "1000", target, "auto"
+        first, total, peak = map(float, subprocess.check_output(command).split())
+        rows.append(
+            (
+                f"Auto, 2,000 × 1,000, {'classes' if target == 'class' else 'numbers'}",
+                first,
+                total,
+                peak,
+            )
+        )
+    print_table(("job", "first result (s)", "whole (s)", "peak memory (GB)"), rows)
+
+
+def _noise(seed, samples, replicates, points):
+    rng = np.random.default_rng(seed)
+    sample = rng.permutation(np.repeat(np.arange(samples), replicates))
+    values = rng.normal(size=(samples, points))[sample] + 0.2 * rng.normal(
+        size=(len(sample), points)
+    )
+    return fdagui.Dataset.from_arrays(values, columns={"class": sample % 2})
+
+
+def _two_classes(rng, samples, replicates, shift):
+    sample = np.repeat(np.arange(samples), replicates)
+    values = rng.normal(size=(samples, 30)).cumsum(axis=1)[sample] + 0.3 * rng.normal(
+        size=(len(sample), 30)
+    )
+    values[:, 10:15] += shift * (sample % 2)[:, None]
+    return fdagui.Dataset.from_arrays(values, columns={"class": sample % 2, "sample": sample})
+
+
+def _coverage(recipe, samples, replicates, shift, repeats, runs):
+    """The true accuracy is the final model's, on 2,000 new samples."""
+    covered, widths = [], []
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        result = fdagui.evaluate(
+            _two_classes(rng, samples, replicates, shift), "class", recipe, repeats=repeats
+        )
+        new = _two_classes(rng, 2000, 1, shift)
+        low, high = result.intervals["accuracy"]
+        covered.append(low <= np.mean(result.model.predict(new) == new.columns["class"]) <= high)
+        widths.append((high - low) / np.ptp(wilson(result.metrics["accuracy"], samples)))
+    design = f"{samples} samples × {replicates}, shift {shift}, {repeats} × 5-fold"
+    return f"`{recipe}`", design, runs, f"{np.mean(covered):.1%}", f"{max(widths):.2f}"
+
+
+def honesty():
+    designs = {
+        "40 curves of 1,000 points": (40, 1, 1000),
+        "40 samples × 5 unmarked, shuffled replicates": (40, 5, 200),
+    }
+    print_table(
+        ("noise, random labels", "Auto's accuracy, mean of 20 seeds"),
+        (
+            (
+                name,
+                float(
+                    np.mean(
+                        [
+                            fdagui.evaluate(_noise(seed, *design), "class").metrics["accuracy"]
+                            for seed in range(20)
+                        ]
+                    )
+                ),
+            )
+            for name, design in designs.items()
+        ),
+    )
+    cases = (
+        ("fpca | lda", 40, 1, 0, 1, 300),
+        ("rkvs | lda", 40, 1, 1.5, 1, 300),
+        ("plsda", 60, 1, 3, 5, 300),
+        ("plsda", 30, 4, 1.5, 1, 300),
+        ("auto", 40, 1, 1.5, 1, 100),
+    )
+    header = "recipe", "design", "runs", "95% interval covers", "widest, relative to Wilson's"
+    print_table(header, (_coverage(*case) for case in cases))
+
+
+def early():
+    flours = fdagui.read(data_file("flours"), where="class=Good,Bad")
+    times = [
+        fdagui.early(flours, "class", rule="wilcoxon", cv="holdout:30", repeats=50, seed=seed).time
+        for seed in range(7)
+    ]
+    given = [fdagui.early(_noise(seed, 60, 1, 48), "class").time is not None for seed in range(20)]
+    rows = (
+        (
+            "flours, `wilcoxon`, seeds 0 to 6",
+            f"median {np.median(times):g} s ({min(times):g} to {max(times):g})",
+        ),
+        ("noise, 20 seeds", f"a time was given for {sum(given)}"),
+    )
+    print_table(("early prediction", "result"), rows)
+
+
+if __name__ == "__main__":
+    parts = {"accuracy": accuracy, "time": time_and_memory, "honesty": honesty, "early": early}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

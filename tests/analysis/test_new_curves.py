@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from scipy.interpolate import CubicSpline
+
+import fdagui
+from fdagui import Dataset
+
+
+@pytest.fixture(scope="module")
+def model(tecator):
+    return fdagui.fit(tecator, "fat", "savgol(derivative=2) | snv | pls")
+
+
+def test_x_is_matched_by_value(model, tecator):
+    expected = model.predict(tecator)
+    rounded = model.assess(Dataset.from_arrays(tecator.values[:, ::-1], tecator.x.round(2)[::-1]))
+    assert np.array_equal(rounded.values, expected)
+    x = tecator.x + 0.7
+    shifted = model.assess(
+        Dataset.from_arrays(CubicSpline(tecator.x, tecator.values, axis=1)(x), x)
+    )
+    assert shifted.values == pytest.approx(expected, abs=0.3)
+    assert "resampled" in shifted.notes[-1]
+
+
+def test_curves_that_fall_short_are_refused_with_both_ranges(model, tecator):
+    with pytest.raises(fdagui.InputError, match=r"850 to 1029.8.*needs 850 to 1050"):
+        model.predict(Dataset.from_arrays(tecator.values[:, :90], tecator.x[:90]))
+    for gap, cause in ((slice(90, None), "Curve 2 covers 850 to"), (slice(30, 60), "nothing from")):
+        values = tecator.values[:3].copy()
+        values[1, gap] = np.nan
+        with pytest.raises(fdagui.InputError, match=cause):
+            model.predict(values)
+
+
+def test_a_cropped_model_needs_only_its_own_range(tecator):
+    model = fdagui.fit(tecator, "fat", "crop(start=900, stop=1000) | pls")
+    part = Dataset.from_arrays(tecator.values[:, 20:80], tecator.x[20:80])
+    assert np.array_equal(model.predict(part), model.predict(tecator))
+
+
+def test_channels_are_matched_by_name():
+    values = np.random.default_rng(0).normal(size=(20, 12, 2))
+
+    def named(values, *channels):
+        return Dataset.from_arrays(
+            values, None, {"y": values[:, 3, 0]}, axes=fdagui.Axes(channels=channels)
+        )
+
+    model = fdagui.fit(named(values, "left", "right"), "y", "pls")
+    assert np.array_equal(
+        model.predict(named(values[..., ::-1], "right", "left")), model.predict(values)
+    )
+    with pytest.raises(fdagui.InputError, match="needs the channels left, right"):
+        model.predict(named(values, "left", "up"))
+
+
+def test_ordinary_curves_are_rarely_marked_and_intervals_cover(bumps):
+    marked, covered = [], []
+    for seed in range(8):
+        new = bumps(curves=300, seed=100 + seed)
+        said = fdagui.evaluate(bumps(seed=seed), "y", "pls").model.assess(new)
+        marked.append(said.unusual.mean())
+        covered.append(np.mean(abs(said.values - new.columns["y"]) <= said.margin))
+    assert np.mean(marked) <= 0.05
+    assert 0.92 <= np.mean(covered) <= 0.99
+
+
+def test_noise_is_marked_alone_and_in_a_batch(model, tecator):
+    values = tecator.values[:4].copy()
+    values[2] += np.random.default_rng(0).normal(scale=0.05, size=100)
+    batch, alone = model.assess(values), [model.assess(curve) for curve in values]
+    assert (
+        batch.unusual.tolist() == [each.unusual[0] for each in alone] == [False, False, True, False]
+    )
+    assert batch.values == pytest.approx([each.values[0] for each in alone])
+
+
+def test_new_curves_that_carry_the_target_are_scored(bumps):
+    model = fdagui.fit(bumps(height=9), "class", "plsda")
+    new = bumps(curves=4, seed=1, height=9)
+    new = Dataset.from_arrays(new.values, new.x, {"Class": ["A", "B", "other", None]})
+    assert model.assess(new).metrics["accuracy"] == pytest.approx(2 / 3)
