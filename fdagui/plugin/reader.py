@@ -29,7 +29,10 @@ class Preview:
     guesses: dict[str, Value] = field(default_factory=dict)
     """What was detected, by parameter."""
     choices: dict[str, list[str]] = field(default_factory=dict)
-    """The values that a text parameter can have in this file, such as its sheets."""
+    """The values that a text parameter can have in this file, such as its sheets.
+
+    An empty list hides a parameter that has no bearing on the file.
+    """
     cells: list[list[tuple[str, Role]]] = field(default_factory=list)
     """Part of a table, with what each cell was taken for."""
     row_names: list[str] = field(default_factory=list)

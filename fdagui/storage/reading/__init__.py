@@ -17,7 +17,15 @@ from fdagui.storage.reading.combine import combine
 from fdagui.storage.reading.files import Readers, file_patterns, find_files
 from fdagui.storage.reading.labels import join_table, with_name_parts, with_usual_spellings
 
-__all__ = ["BadFiles", "file_patterns", "join_labels", "read", "read_text", "write_clean_table"]
+__all__ = [
+    "BadFiles",
+    "file_patterns",
+    "join_labels",
+    "pasted_file",
+    "read",
+    "read_text",
+    "write_clean_table",
+]
 
 Location: TypeAlias = str | Path
 

@@ -154,6 +154,13 @@ def with_name_parts(data: Dataset, pattern: str) -> Dataset:
     return _with_columns(data, columns)
 
 
+def pattern_for(name: str) -> str:
+    """A pattern that makes a column of each part of a name, or '' if it has only one."""
+    marks = re.findall(r"[_ ]+", name) or re.findall(r"[-.]+", name)
+    fields = "".join(f"{mark}{{part {at}}}" for at, mark in enumerate(marks[:7], 2))
+    return fields and "{part 1}" + fields
+
+
 def file_stems(data: Dataset) -> list[str]:
     """The names that `with_name_parts` takes apart."""
     names = texts(data.columns["file"]) if "file" in data.columns else data.ids

@@ -8,17 +8,34 @@ from pathlib import Path
 
 import numpy as np
 
-from fdagui.plugin import Ambiguous, Dataset, Indices, InputError, Preview, Role, Task, listing
+from fdagui.plugin import (
+    Ambiguous,
+    Dataset,
+    Indices,
+    InputError,
+    Preview,
+    Role,
+    Task,
+    Value,
+    listing,
+)
 from fdagui_builtin.readers.table.alike import TwoColumns
 from fdagui_builtin.readers.table.body import Body, NoCurves, find_body
 from fdagui_builtin.readers.table.delimited import SEPARATORS, Dialect, read_delimited
 from fdagui_builtin.readers.table.labels import label_table
 from fdagui_builtin.readers.table.layout import read_body
 from fdagui_builtin.readers.table.options import TableOptions
-from fdagui_builtin.readers.table.sheet import NUMBER, Sheet, letters
+from fdagui_builtin.readers.table.sheet import DATE, NUMBER, Sheet, letters
 from fdagui_builtin.readers.table.workbook import is_workbook, read_workbook
 
 _NUMBERS = re.compile(rb"^[ \t]*[-+]?[\d.,eE+-]+[ \t,;]+[-+]?\d", re.MULTILINE)
+_IDLE: dict[Value, tuple[str, ...]] = {
+    "rows": ("x_column",),
+    "columns": ("id_column", "channel_column"),
+    "channels": ("id_column", "channel_column"),
+    "pairs": ("id_column", "channel_column", "x_column", "value_columns"),
+}
+"""The parameters that have no bearing on a layout."""
 
 
 @dataclass
@@ -69,8 +86,12 @@ class TableReader(TableOptions):
         if attempt.dialect:
             separator = attempt.dialect.separator
             preview.guesses["separator"] = {v: k for k, v in SEPARATORS.items()}[separator]
+        preview.choices["separator" if "sheet" in preview.choices else "sheet"] = []
         if attempt.body:
             preview.guesses |= attempt.body.guesses
+            preview.choices |= {name: [] for name in _IDLE.get(preview.guesses.get("layout"), ())}
+        if sheet and not (sheet.kinds == DATE).any():
+            preview.choices["dates"] = []
         if sheet:
             preview.guesses["decimal"] = "comma" if sheet.notation.decimal == "," else "point"
             _show_cells(preview, sheet, attempt.body)

@@ -139,7 +139,7 @@ def read_columns(body: Body, axis: Axis | None, as_channels: bool) -> Dataset:
     sheet = body.sheet
     headers = _nearest_names(body)
     body.guesses["layout"] = "channels" if as_channels else "columns"
-    body.guesses["x_column"] = column_name(axis and axis.column, headers)
+    body.guesses["x_column"] = letters(axis.column) if axis else "none"
     columns = _value_columns(body, axis, headers)
     rows = body.rows if axis is None else axis.rows
     heading, footing = _margins(body, rows, columns, axis)
