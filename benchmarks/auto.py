@@ -3,14 +3,13 @@
 python benchmarks/auto.py [accuracy | time | honesty | early]
 """
 
-import subprocess
 import sys
 
 import numpy as np
 import peers
 from comparison import folds_of, peer_time
-from harness import ROOT, best_time, data_file, print_table
-from one_run import generated
+from harness import best_time, data_file, print_table
+from one_run import generated, measured
 from reference_sets import problems
 
 import fdagui
@@ -53,9 +52,7 @@ def time_and_memory():
         ("Auto, 200 × 200", "", ours, ""),
     ]
     for target in ("class", "y"):
-        # In a fresh process, so that the peak memory is Auto's alone.
-        command = sys.executable, ROOT / "benchmarks" / "one_run.py", "2000", "1000", target, "auto"
-        first, total, peak = map(float, subprocess.check_output(command).split())
+        first, total, peak = measured(2000, 1000, target, "auto")
         rows.append(
             (
                 f"Auto, 2,000 × 1,000, {'classes' if target == 'class' else 'numbers'}",

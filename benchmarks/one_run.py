@@ -5,6 +5,7 @@ python benchmarks/one_run.py CURVES POINTS TARGET RECIPE
 """
 
 import resource
+import subprocess
 import sys
 import time
 
@@ -25,6 +26,11 @@ def generated(curves, points, seed=0):
     )
     y = amount + 0.3 * rng.normal(size=curves)
     return fdagui.Dataset.from_arrays(values, x, columns={"y": y, "class": (y > 0).astype(int)})
+
+
+def measured(curves, points, target, recipe):
+    command = sys.executable, __file__, str(curves), str(points), target, recipe
+    return tuple(map(float, subprocess.check_output(command).split()))
 
 
 if __name__ == "__main__":

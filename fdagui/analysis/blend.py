@@ -18,8 +18,8 @@ def blend_weights(
     """Non-negative least squares on the candidates' inner predictions. The weights sum to 1."""
     errors = _errors(held_out, target)
     if errors is None:
-        weights = np.array(fallback, dtype=float) if any(fallback) else np.eye(len(fallback))[0]
-        return weights / weights.sum()
+        trusted = fallback if any(fallback) else [True] * len(fallback)
+        return np.array(trusted) / sum(trusted)
     if not target.classes:
         errors = errors * _trust(errors[:, :, 0])[:, None]
     errors = errors.reshape(len(errors), -1)
@@ -36,7 +36,7 @@ def _least_squares(errors: Array) -> Array:
 
     sizes = np.linalg.norm(errors, axis=1)
     if not sizes.all():
-        return np.eye(len(sizes))[sizes.argmin()]
+        return np.where(np.arange(len(sizes)) == sizes.argmin(), 1.0, 0.0)
     # With weights that sum to 1, the blend's error is the blend of the errors. Asking for that sum
     # in one more equation, and rescaling the solution, gives the constrained optimum exactly.
     system = np.vstack(
@@ -44,7 +44,7 @@ def _least_squares(errors: Array) -> Array:
     )
     wanted = np.append(np.zeros(len(system) - 1), 1)
     weights: Array = nnls(system / sizes.min(), wanted, maxiter=100 * len(sizes))[0]
-    return weights / weights.sum()
+    return weights / float(weights.sum())
 
 
 def _trust(errors: Array) -> Array:

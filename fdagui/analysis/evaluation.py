@@ -17,7 +17,7 @@ from fdagui.analysis.resources import Workers, workers
 from fdagui.analysis.result import Result
 from fdagui.analysis.study import Study, prepare
 from fdagui.analysis.trial import Setup, Trial, run_trial
-from fdagui.data import Dataset, Goal, InputError
+from fdagui.data import Array, Dataset, Goal, InputError
 from fdagui.plugin import Cancelled
 from fdagui.plugin.task import Monitor
 
@@ -88,8 +88,9 @@ def fit(
             data, Plan(target, task, seed=seed, group=group), shared_goals([parsed]), validate=False
         )
         setup = Setup(study.curves, study.target, study.groups, seed, [], study.training)
+        weights: Array = np.ones(1)
         if parsed:
-            trials, weights = [run_trial(parsed, setup, pool, 1)], np.ones(1)
+            trials = [run_trial(parsed, setup, pool, 1)]
         else:
             candidates, notes = auto.candidates_for(study)
             tried = list(auto.try_candidates(candidates, setup, pool, 1, notes))

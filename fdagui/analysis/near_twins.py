@@ -32,7 +32,7 @@ def near_twins(curves: Curves, target: Target) -> Iterator[Indices]:
         yield runs
         return
     for features in sketches:
-        groups = np.arange(len(curves))
+        groups: Indices = np.arange(len(curves))
         for block in _blocks(features, np.arange(len(curves))):
             leaders = np.arange(len(curves))
             leaders[block] = block[_tight_sets(features[block])]

@@ -6,10 +6,10 @@ import numpy as np
 
 from fdagui.analysis.auto import blended_outputs, candidates_for, try_candidates
 from fdagui.analysis.chain import width
-from fdagui.analysis.recipe import Recipe
+from fdagui.analysis.recipe import AUTO, Recipe
 from fdagui.analysis.resources import Workers, thread_count
 from fdagui.analysis.study import Study
-from fdagui.analysis.trial import Setup, run_trial
+from fdagui.analysis.trial import Setup, failures_named, run_trial
 from fdagui.data import Array, Indices, Target
 from fdagui.plugin.task import Monitor
 
@@ -18,7 +18,8 @@ def shuffled_losses(study: Study, recipe: Recipe | None, workers: Workers) -> Ar
     """The mean held-out loss under each permutation, for a recipe or for Auto."""
     arguments = [(study, recipe, number) for number in range(study.plan.permutations)]
     threads = thread_count(4 * 8 * len(study.curves) * width(study.curves))
-    return np.array(workers.map(_shuffled_loss, arguments, threads, 1))
+    with failures_named(recipe or AUTO):
+        return np.array(workers.map(_shuffled_loss, arguments, threads, 1))
 
 
 def _shuffled_loss(

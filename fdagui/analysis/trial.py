@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -86,31 +86,38 @@ def failures_named(recipe: object) -> Iterator[None]:
         raise InputError(f"'{recipe}' failed: {type(fault).__name__}: {fault}") from fault
 
 
+@dataclass(frozen=True)
+class FoldJob:
+    """One argument, so that a cluster can send all of it again if a worker dies."""
+
+    space: Space
+    setup: Setup
+    split: Split
+    final: bool
+    label: str
+
+
 def run_trial(recipe: Recipe, setup: Setup, workers: Workers, units: float) -> Trial:
     """Reports `units` of progress."""
     splits, training = setup.splits, setup.training
     # With a fixed test set, the one fold is the final fit.
     shared = training is not None and len(splits) == 1 and len(splits[0].train) == len(training)
-    jobs = [(split, shared, f"Fold {i} of {len(splits)}") for i, split in enumerate(splits, 1)]
-    if training is not None and not shared:
-        jobs.insert(0, (Split(training, training[:0]), True, "Final model"))
     task = Task(setup.seed, monitor=workers.monitor)
     with failures_named(recipe):
         space = lay_out(recipe, setup.curves, task)
-        arguments = [
-            (
-                space,
-                setup.target,
-                setup.groups,
-                setup.seed,
-                split,
-                setup.blending,
-                final,
-                setup.stage + label,
-            )
-            for split, final, label in jobs
+        # The space has the curves, and each job its own split.
+        light = replace(setup, curves=setup.curves[:0], splits=())
+        jobs = [
+            FoldJob(space, light, split, shared, f"Fold {number} of {len(splits)}")
+            for number, split in enumerate(splits, 1)
         ]
-        outcomes = workers.map(run_fold, arguments, threads_for(space), units / len(jobs))
+        if training is not None and not shared:
+            jobs.insert(
+                0, FoldJob(space, light, Split(training, training[:0]), True, "Final model")
+            )
+        outcomes = workers.map(
+            run_fold, [(job,) for job in jobs], threads_for(space), units / len(jobs)
+        )
     notes = dict.fromkeys((*task.notes, *(note for outcome in outcomes for note in outcome.notes)))
     final = None if training is None else outcomes[0]
     return Trial(
@@ -128,30 +135,20 @@ def threads_for(space: Space) -> int:
     )
 
 
-def run_fold(
-    space: Space,
-    target: Target,
-    groups: Indices,
-    seed: int,
-    split: Split,
-    blending: bool,
-    final: bool,
-    label: str,
-    monitor: Monitor,
-    units: float,
-) -> Outcome:
+def run_fold(job: FoldJob, monitor: Monitor, units: float) -> Outcome:
     """Pure and picklable, so that it can run on a thread or a cluster."""
-    monitor.advance(0, label)
-    task = Task(seed, groups[split.train], monitor)
+    space, setup, split = job.space, job.setup, job.split
+    monitor.advance(0, setup.stage + job.label)
+    task = Task(setup.seed, setup.groups[split.train], monitor)
     # A final model of numbers needs held-out errors for its prediction intervals.
-    keep = blending or (final and not target.classes)
-    tuned = search(space, split.train, target[split.train], task, units, keep)
+    keep = setup.blending or (job.final and not setup.target.classes)
+    tuned = search(space, split.train, setup.target[split.train], task, units, keep)
     branch, chain = space.branches[tuned.best[0]], tuned.chain
     outputs: Array = np.empty((0, chain.class_count or 1))
     if len(split.test):
         outputs = chain.outputs(branch.data[split.test], len(branch.steps))
     notes = (*task.notes, *_capped(chain))
-    return Outcome(outputs, tuned.held_out, chain.selection, notes, tuned if final else None)
+    return Outcome(outputs, tuned.held_out, chain.selection, notes, tuned if job.final else None)
 
 
 def _capped(chain: Chain) -> Iterator[str]:

@@ -208,9 +208,9 @@ class Predictor(Step):
 
 class Classifier(Predictor):
     kind = "classifier"
-    goals = ("classification",)
+    goals: ClassVar[tuple[Goal, ...]] = ("classification",)
 
 
 class Regressor(Predictor):
     kind = "regressor"
-    goals = ("regression",)
+    goals: ClassVar[tuple[Goal, ...]] = ("regression",)

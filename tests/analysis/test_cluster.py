@@ -10,7 +10,7 @@ from fdagui.plugin.task import Monitor
 
 
 def test_a_cluster_gives_the_threaded_result_even_when_a_worker_is_killed(bumps):
-    data, options = bumps(), {"recipe": "fpca | lda", "permutations": 30}
+    data, options = bumps(curves=200), {"recipe": "plsda", "permutations": 30}
     threaded = fdagui.evaluate(data, "class", **options)
     local = {
         "host": "127.0.0.1",

@@ -141,7 +141,8 @@ def data_text(study: Study) -> str:
     if not target.classes:
         spread = f"range {number(target.values.min())} to {number(target.values.max())}"
     elif len(target.classes) > 6:
-        spread = f"{len(target.classes)} classes of {target.counts.min()} to {target.counts.max()} curves"
+        counts = target.counts
+        spread = f"{len(counts)} classes of {counts.min()} to {counts.max()} curves"
     else:
         spread = "; ".join(
             f"{name}, n = {n}" for name, n in zip(target.classes, target.counts, strict=True)

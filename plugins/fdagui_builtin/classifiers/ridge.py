@@ -141,7 +141,7 @@ class _Problem:
         self.scaled /= self.scaling.scale
         self.mean = target.matrix.mean(axis=0)
         self.y = target.matrix - self.mean
-        self._kernel_means = np.zeros(len(features))
+        self._kernel_means: Array = np.zeros(len(features))
 
     def is_primal(self, setting: Ridge) -> bool:
         return setting.kernel == "linear" and self.scaled.shape[1] < len(self.scaled) - 1
@@ -191,7 +191,7 @@ class _Problem:
 
 def _gaussian(distances: Array, gamma: float) -> Array:
     """Less 1, which the intercept absorbs, so that wide kernels keep their precision."""
-    return np.expm1(-gamma * distances)
+    return np.asarray(np.expm1(-gamma * distances))
 
 
 def _by_kernel(settings: Sequence[Ridge]) -> Iterator[tuple[Ridge, list[float]]]:
@@ -212,7 +212,7 @@ def _left_out_residuals(
 ) -> Array:
     """(penalties, curves, responses), where I − H = identity × I + basis diag(gains) basisᵀ."""
     weighted = gains.T[:, :, None] * (basis.T @ y)[:, None, :]
-    residuals = np.tensordot(basis, weighted, axes=1).transpose(1, 0, 2) + identity * y
+    residuals: Array = np.tensordot(basis, weighted, axes=1).transpose(1, 0, 2) + identity * y
     for rows in blocks:
         part = basis[rows]
         if rows.shape[1] == 1:
