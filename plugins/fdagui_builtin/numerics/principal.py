@@ -83,7 +83,7 @@ def with_fixed_signs(rows: Array) -> Array:
     """Each row made positive at its first largest entry, so that no library decides the sign."""
     sizes = np.abs(rows)
     largest = (sizes >= (1 - 1e-6) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
-    return rows * np.where(rows[np.arange(len(rows)), largest] < 0, -1.0, 1.0)[:, None]
+    return np.where(rows[np.arange(len(rows)), largest, None] < 0, -rows, rows)
 
 
 def leading_eigenpairs(symmetric: Array, count: int) -> tuple[Array, Array]:

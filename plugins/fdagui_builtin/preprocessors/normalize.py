@@ -34,7 +34,8 @@ class Normalize(Preprocessor):
                 low = rows.min(axis=1, keepdims=True)
                 rows = np.where(rows - low > 1e-13 * np.abs(low), rows - low, 0)
             sizes = self._sizes(rows, curves)
-            return rows / np.where(sizes > 0, sizes, 1.0)[:, None]
+            result: Array = rows / np.where(sizes > 0, sizes, 1.0)[:, None]
+            return result
 
         axes = replace(curves.axes, y_name=f"normalised {curves.axes.y_name}", y_unit="")
         return replace(curves, values=rowwise(scaled, curves.values), axes=axes)

@@ -111,18 +111,19 @@ def _bridged(grid: Array, x: Array, residuals: Array) -> Array:
 
 
 def _from_dense(seen: Observed, grid: Array, task: Task) -> Process:
-    """Principal components of the filled curves, which then fill the gaps better."""
-    lines = [np.interp(grid, x, y) for x, y in seen.curves() if len(x)]
-    filled = np.array(lines or [np.zeros(len(grid))])
-    process = _principal_process(filled)
-    for _ in range(0 if len(seen.x) == filled.size else 2):
+    """Principal components of the filled curves, which in turn fill the gaps."""
+    present = [(x, y) for x, y in seen.curves() if len(x)]
+    filled = np.array([np.interp(grid, x, y) for x, y in present] or [np.zeros(len(grid))])
+    holes = (np.diff(np.r_[0, grid.searchsorted(x), len(grid)]).max() for x, _ in present)
+    # Modes are added slowly, or the error of one straight line across a gap would become one.
+    for count in (1, 1, 2, 3, 5, 8) if max(holes, default=0) > 2 + len(grid) / 50 else ():
         task.check()
-        process = _principal_process(process.predict(grid, seen, smooth=False))
-    return process
+        filled = _principal_process(filled, count).predict(grid, seen, smooth=False)
+    return _principal_process(filled, MOST_MODES)
 
 
-def _principal_process(curves: Array) -> Process:
-    components = principal_components(curves, min(MOST_MODES, min(curves.shape) // 2))
+def _principal_process(curves: Array, count: int) -> Process:
+    components = principal_components(curves, min(count, min(curves.shape) // 2))
     rest = max(components.total - components.variances.sum(), LEAST_NOISE * components.total)
     modes = components.modes * np.sqrt(components.variances)[:, None]
     return Process(components.mean, modes, float(rest) / curves.shape[1] or 1.0)

@@ -159,7 +159,8 @@ def pooled_mean(functions: Functions, seen: Observed) -> Array:
         design = functions.dense_design(batch.x)
         gram += design.T @ design
         moments += np.stack([batch.y - level, np.full(len(batch.y), level)]) @ design
-    pencil = Pencil.of(gram, functions.stiffness)
+    # A trace of tension settles the slope where all the points share one x.
+    pencil = Pencil.of(gram, functions.roughness + 1e-4 * functions.stiffness)
     squares, total = (moments[0] @ pencil.vectors) ** 2, float(((seen.y - level) ** 2).sum())
     scores = pencil.log_gcv(squares, total, len(seen.y), PENALTIES)
     shape, constant = pencil.inverse(PENALTIES[scores.argmin()]), pencil.inverse(0)

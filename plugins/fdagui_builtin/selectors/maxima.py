@@ -51,10 +51,10 @@ class Maxima(Selector):
         peaks = np.hstack([local_maxima(by_channel[:, part], window) for part in curves.segments])
         heights = np.where(peaks.ravel(), relevance, 0)
         columns = []
-        for _ in range(min(self.points, np.count_nonzero(heights))):
+        for _ in range(min(self.points, int(np.count_nonzero(heights)))):
             columns.append(first_best(heights))
             heights[columns[-1]] = 0
-        chosen = np.array(columns or [usable.argmax()])
+        chosen = np.array(columns or [int(usable.argmax())])
         return MaximaSelection(chosen, curves.x, relevance, NAMES[self.measure], window)
 
     def memory(self, curves: int, width: int) -> int:

@@ -67,8 +67,8 @@ class Linear:
         return relevance
 
     def redundancy(self, column: int, others: Indices) -> Array:
-        products: Array = self._columns[others] @ self._columns[column]
-        return np.abs(products) / int(self._columns.shape[1])
+        correlations: Array = self._columns[others] @ self._columns[column] / self._columns.shape[1]
+        return np.abs(correlations, out=correlations)
 
 
 class Information:

@@ -77,7 +77,8 @@ class Mrmr(Selector):
     def _scores(self, relevance: Array, redundancy: Array) -> Array:
         if self.criterion == "difference":
             return relevance - redundancy
-        return relevance / np.maximum(redundancy, 1e-12)
+        quotients: Array = relevance / np.maximum(redundancy, 1e-12)
+        return quotients
 
 
 class _Ledger:

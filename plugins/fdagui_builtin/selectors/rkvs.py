@@ -16,6 +16,7 @@ from fdagui_builtin.selectors.choosing import POINTS, first_best, varying
 # the classes perfectly; with less than the second left, a point only repeats the chosen ones.
 NUGGET = 1e-14
 EXHAUSTED = 1e-12
+NO_GAIN = 1e-16
 
 Covariance: TypeAlias = tuple[Array, Callable[[int], Array]]
 """The diagonal of K, and a function that gives any one column."""
@@ -54,8 +55,8 @@ class Rkvs(Selector):
             covariance = variances, lambda point: residuals[:, point] @ residuals / freedom
             count = min(self.points, freedom)
         columns, relevance = _greedy(contrasts, covariance, usable, count, task)
-        measure = "separation of the classes" if target.classes else "variance explained"
-        return Selection(np.array(columns), curves.x, relevance, f"{measure} by each point alone")
+        measure = "class separation" if target.classes else "variance explained"
+        return Selection(np.array(columns), curves.x, relevance, measure)
 
 
 def _contrasts(values: Array, target: Target) -> tuple[Array, Array]:
@@ -100,11 +101,15 @@ def _greedy(
     columns: list[int] = []
     for step in range(len(factor)):
         task.check()
-        left = variances + signal > exhausted
-        if not left.any():
+        scores = np.where(variances + signal > exhausted, scores, 0)
+        point = first_best(scores)
+        if scores[point] < NO_GAIN:
             break
-        point = first_best(np.where(left, scores, -1.0))
         columns.append(point)
+        if variances[point] <= exhausted[point]:
+            # This contrast between classes is now known exactly; only the others can still gain.
+            known = contrasts[:, point] / np.sqrt(signal[point])
+            contrasts = contrasts - np.outer(known, known @ contrasts)
         pivot = np.sqrt(variances[point] + nugget[point])
         factor[step] = (column_of(point) - factor[:step, point] @ factor[:step]) / pivot
         contrasts = contrasts - contrasts[:, point, None] / pivot * factor[step]
@@ -112,4 +117,4 @@ def _greedy(
         exhausted[point] = np.inf
         signal = np.einsum("ij,ij->j", contrasts, contrasts)
         scores = signal / (variances + nugget)
-    return columns or [0], relevance
+    return columns or [int(usable.argmax())], relevance

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fdagui.plugin import Array, Mask, option
+from fdagui.plugin import Array, Mask, interpolate, option
 from fdagui_builtin.simulators.common import TwoClasses, gaussian_error
 
 CORNERS = np.array([0, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1])
@@ -29,7 +29,7 @@ class Brownian(TwoClasses):
     @property
     def mean_difference(self) -> Array:
         """Class B's mean, at `x`. Class A's is zero."""
-        return np.interp(self.x, CORNERS, np.append(0, np.cumsum(SLOPES * np.diff(CORNERS))))
+        return interpolate(CORNERS, np.append(0, np.cumsum(SLOPES * np.diff(CORNERS))), self.x)
 
     def draw_classes(self, second: Mask, rng: np.random.Generator) -> Array:
         steps = rng.standard_normal((len(second), self.points))

@@ -31,9 +31,12 @@ class LinearModel(Simulation):
     def beta(self) -> Array:
         """The true β, at `x`."""
         t = self.x
-        if self.shape == "sinusoidal":
-            return 20 * np.sin(2 * np.pi * t)
-        return 10 * t if self.shape == "linear" else 30 * t * (1 - t)
+        shapes: dict[str, Array] = {
+            "linear": 10 * t,
+            "quadratic": 30 * t * (1 - t),
+            "sinusoidal": 20 * np.sin(2 * np.pi * t),
+        }
+        return shapes[self.shape]
 
     def draw(self, rng: np.random.Generator) -> tuple[Array, dict[str, ArrayLike]]:
         values = smooth_paths(self.x, self.curves, self.theta, rng)
