@@ -8,6 +8,7 @@ import os
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -84,7 +85,9 @@ def _run(name: str, words: list[str]) -> int:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    command.add_arguments(parser)
+    # This may load plugins, and what they print must not get among the results.
+    with redirect_stdout(sys.stderr):
+        command.add_arguments(parser)
     # Checked first, or a mistyped --target would be reported as a missing one.
     options = [option for action in parser._actions for option in action.option_strings]
     for word in words[: words.index("--")] if "--" in words else words:

@@ -1,6 +1,5 @@
 """What `run` and `early` share: their options, and the files that they write."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from fdagui.cli.inputs import (
     add_input_arguments,
     input_files,
     open_data,
+    project_among,
     with_exclusions,
 )
 from fdagui.cli.terminal import progress
@@ -77,7 +77,7 @@ def write_files(
     if args.save_model and model:
         with _writing(f"{which} to {args.save_model}", faults) as monitor:
             save_model(model, args.save_model, monitor)
-    source = args.data[0] if os.fspath(args.data[0]).lower().endswith(PROJECT_SUFFIX) else None
+    source = None if args.where else project_among(args)
     for path in args.report:
         with _writing(f"the report to {path}", faults) as monitor:
             write_report(results, path, project=args.save_project or source, monitor=monitor)

@@ -24,10 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    data = prepared_data(args)
     options: dict[str, Any] = given_options(args, "rule", "margin")
     with progress() as monitor:
-        result = early(data, args.target, args.recipe, monitor=monitor, **options)
+        result = early(prepared_data(args), args.target, args.recipe, monitor=monitor, **options)
     notes = list(result.notes)
     if args.save_model and result.time is None:
         notes.append("No model was saved, since there is no time at which to decide.")

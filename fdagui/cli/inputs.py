@@ -8,6 +8,7 @@ import numpy as np
 
 from fdagui.cli.data_options import add_data_arguments, read_data
 from fdagui.data import Dataset, InputError, unknown
+from fdagui.report import TABLE_FORMATS
 from fdagui.storage.project import PROJECT_SUFFIX, load_project
 
 
@@ -32,12 +33,18 @@ def add_exclusion_arguments(parser: ArgumentParser) -> None:
 def input_files(args: Namespace) -> list[Path]:
     """Everything that is read, and so must never be written."""
     paths = [Path(path) for path in (*args.data, getattr(args, "labels", None)) if path]
-    return [*paths, *(file for path in paths if path.is_dir() for file in path.rglob("*"))]
+    inside = (file for path in paths if path.is_dir() for file in path.rglob("*"))
+    # Of all that is written, only tables could be among a folder's data.
+    return [*paths, *(file for file in inside if file.suffix.lower() in TABLE_FORMATS)]
+
+
+def project_among(args: Namespace) -> str | None:
+    return next((path for path in args.data if Path(path).suffix.lower() == PROJECT_SUFFIX), None)
 
 
 def open_data(args: Namespace) -> Dataset:
     """The data that the arguments name. Its notes are the caller's to print."""
-    if not any(Path(path).suffix.lower() == PROJECT_SUFFIX for path in args.data):
+    if not (path := project_among(args)):
         if args.checksum:
             raise InputError("--checksum chooses among the data of a project, but none was given.")
         return read_data(args)
@@ -46,7 +53,7 @@ def open_data(args: Namespace) -> Dataset:
     for option in ("labels", "layout", "sheet", "decimal"):
         if getattr(args, option, None):
             raise InputError(f"--{option} is for data files, not for a project.")
-    project = load_project(args.data[0], verify=False)
+    project = load_project(path, verify=False)
     data = project.data_with(args.checksum) if args.checksum else project.data
     for condition in args.where or ():
         kept = data.take(np.flatnonzero(data.matching(condition)))

@@ -22,6 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(keep_grids=True)
     parser.add_argument("--out", metavar="FILE", help="write the predictions as .csv or .xlsx")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    # The model matches each curve on its own, so no file is cut to suit the others.
+    parser.set_defaults(keep_grids=True)
 
 
 def run(args: Namespace) -> None:

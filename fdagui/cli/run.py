@@ -34,17 +34,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     recipes = args.recipe or [AUTO]
-    for recipe in recipes:
-        checked(recipe)
     if args.simplest and not any(map(is_auto, recipes)):
         raise InputError("--simplest chooses among Auto's models: leave --recipe out.")
-    data = prepared_data(args)
     options: dict[str, Any] = given_options(args, "task", "test", "permutations")
     with progress() as monitor:
+        # Before the data, which may take long to read.
+        for recipe in recipes:
+            checked(recipe)
+        data = prepared_data(args)
         results = compare(data, args.target, recipes, monitor=monitor, **options)
         chosen, which = _chosen(results, args.simplest)
         notes = list(dict.fromkeys(note for result in results for note in result.notes))
         unlabelled = _predict_unlabelled(chosen, notes)
+    if args.test and (args.cv or args.repeats):
+        notes.append("--test gives a fixed test set, so --cv and --repeats were not used.")
     print_notes(notes)
     if args.json:
         print_json(_as_json(results, notes, chosen, unlabelled))
@@ -92,7 +95,7 @@ def _as_json(
 
 
 def _entry(result: Result) -> dict[str, Any]:
-    optional = {
+    optional: dict[str, Any] = {
         "selected_channels": result.selected_channels or None,
         "p_value": result.p_value,
         "simplest": result.simplest.recipe if result.simplest else None,

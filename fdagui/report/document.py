@@ -126,9 +126,7 @@ def _comparisons(entries: Sequence[Entry]) -> list[list[Entry]]:
 
 
 def _rivals(first: AnyResult, second: AnyResult) -> bool:
-    if isinstance(first, Result) and isinstance(second, Result):
-        return comparable(first.held_out, second.held_out)
-    return False
+    return isinstance(first, Result) and isinstance(second, Result) and comparable(first, second)
 
 
 def _page_one(draft: _Draft, entry: Entry, rivals: int) -> None:

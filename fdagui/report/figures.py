@@ -134,7 +134,7 @@ def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
     if painter.scale:
         scale, label = painter.scale
         bar = figure.add_axes((0, 0, 1, tall / height))
-        figure.colorbar(scale, bar).outline.set_visible(False)  # type: ignore[operator]
+        figure.colorbar(scale, bar).outline.set_visible(False)
         right = 0.24 + _label_side(bar, label, tall)
         place(bar, size.width - right + 0.14, 0.1)
     place(axes, left, size.width - left - right)

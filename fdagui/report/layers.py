@@ -74,7 +74,7 @@ class Painter:
         axes = self.axes
         axes.autoscale_view()
         counts = all((x % 1 == 0).all() for x in self._horizontal)
-        if counts and axes.get_xscale() == "linear" and np.ptp(axes.get_xlim()) > 1:
+        if counts and np.ptp(axes.get_xlim()) > 1:
             _whole_ticks(axes.xaxis)
 
     @property
@@ -137,10 +137,10 @@ class Painter:
         even = len(steps) >= 2 and steps.max() <= 2 * steps.min()
         if 0 < len(bars.x) <= 100 and (even or bars.x.tolist() in ([1], [1, 2])):
             width = 0.88 * (steps.min() if even else 1)
-            return self.axes.bar(bars.x, bars.heights, width, color=colour)[0]
+            return self.axes.bar(bars.x, bars.heights, width, color=colour).patches[0]
         # Bars at scattered places have no width to show.
         stems = self.axes.vlines(bars.x, 0, bars.heights, colors=colour, linewidths=2)
-        stems.sticky_edges.y.append(0)  # type: ignore[union-attr]
+        stems.sticky_edges.y.append(0)
         return stems
 
     def _vertical_marks(self, marks: Marks) -> Artist | None:
@@ -193,7 +193,8 @@ class Painter:
 
 
 def _whole_ticks(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if axis.get_scale() == "linear":
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
 
 
 def _class_name(target: Target, position: int) -> str:

@@ -65,8 +65,15 @@ def laid_out(
         formats = ["svg"] if not png else ["png"] if each.weight > vector_values else ["png", "svg"]
         sharpness = dpi if each.weight > _DENSE_VALUES else _BEST_DPI
         size = Size(each.width, each.height, sharpness, vector_values)
-        drawn = dict(zip(formats, pictures(each.plot, size, formats, outlines=png), strict=True))
-        caption = Caption.of(each.label, each.plot.title, each.plot.caption)
+        plot = each.plot
+        try:
+            files = pictures(plot, size, formats, outlines=png)
+        except Exception as fault:
+            # One faulty view from a plugin must not cost the whole report.
+            plot = Plot(plot.title, "", "", (), f"It could not be drawn: {fault}")
+            files = pictures(plot, size, formats, outlines=png)
+        drawn = dict(zip(formats, files, strict=True))
+        caption = Caption.of(each.label, plot.title, plot.caption)
         return Panel(caption, each.width, drawn.get("svg", b"").decode(), drawn.get("png", b""))
 
     return [Figures(tuple(map(panel, row))) if isinstance(row, list) else row for row in rows]

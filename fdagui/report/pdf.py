@@ -27,4 +27,5 @@ def render(blocks: Sequence[Block], monitor: Monitor) -> bytes:
             shutil.copyfile(
                 Path(matplotlib.get_data_path(), "fonts", "ttf", name), Path(fonts, name)
             )
-        return typst.compile(template, font_paths=[fonts], sys_inputs={"parts": parts})
+        found = typst.Fonts(font_paths=[fonts])
+        return typst.compile(template, font_paths=found, sys_inputs={"parts": parts})

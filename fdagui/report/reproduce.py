@@ -34,10 +34,7 @@ def as_command(result: AnyResult, project: AnyPath | None = None) -> str:
         if given is True:
             words.append(f"--{name.replace('_', '-')}")
             continue
-        for value in given if isinstance(given, list | tuple) else [given]:
-            # A value that starts with a dash would pass for an option.
-            joint = "=" if str(value).startswith("-") else " "
-            words.append(f"--{name.replace('_', '-')}{joint}{_quoted(str(value))}")
+        words += (_option(name, v) for v in (given if isinstance(given, list | tuple) else [given]))
     return " ".join(["fdagui", *words])
 
 
@@ -88,6 +85,13 @@ def _exclusions(data: Dataset) -> dict[str, str]:
     if all(uses[id] == 1 and "," not in id and id == id.strip() for id in ids):
         return {"exclude": ",".join(ids)}
     return {"exclude_rows": ",".join(str(row + 1) for row in data.excluded)}
+
+
+def _option(name: str, value: object) -> str:
+    flag = f"--{name.replace('_', '-')}"
+    # A value that starts with a dash would pass for an option.
+    joint = "=" if str(value).startswith("-") else " "
+    return flag if value is True else f"{flag}{joint}{_quoted(str(value))}"
 
 
 def _project_path(project: AnyPath | None) -> str:

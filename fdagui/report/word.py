@@ -95,7 +95,7 @@ class _Writer:
         self._on_page_one = True
         page = self.document.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
-        page.left_margin = page.right_margin = (Mm(210) - Inches(TEXT_INCHES)) // 2
+        page.left_margin = page.right_margin = Inches((Mm(210).inches - TEXT_INCHES) / 2)
         page.top_margin = page.bottom_margin = Mm(21)
         footer = page.footer.paragraphs[0]
         footer.alignment = WD_ALIGN_PARAGRAPH.RIGHT

@@ -19,7 +19,8 @@ from fdagui.report.blocks import Block, Exhibit, printable
 
 # Excel's own limits.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _LONGEST_NAME = 1_048_575, 16_384, 32_767, 31
-_MOST_DRAWN_VALUES = 20_000
+# Larger sets of curves are a sample of the data, which the user has in full.
+_MOST_CURVE_VALUES, _MOST_IMAGE_VALUES = 5_000, 20_000
 
 Column = tuple[str, Sequence[Cell]]
 
@@ -108,14 +109,14 @@ def _numbers(view: Plot | Table) -> Table:
         columns += rest if x[1] == previous_x and rest else [x, *rest]
         previous_x = x[1]
     cells = tuple(zip_longest(*(values for _, values in columns)))
-    remark = "" if len(kept) == len(view.layers) else "Its curves are too many to list here."
+    remark = "" if len(kept) == len(view.layers) else "Its curves or image are too large to list."
     return Table(view.title, tuple(name for name, _ in columns), cells, remark)
 
 
 def _is_bulk(layer: Layer) -> bool:
     if isinstance(layer, Bundle):
-        return layer.curves.values.size > _MOST_DRAWN_VALUES * layer.curves.channels
-    return isinstance(layer, Image) and layer.values.size > _MOST_DRAWN_VALUES
+        return layer.curves.values.size > _MOST_CURVE_VALUES * layer.curves.channels
+    return isinstance(layer, Image) and layer.values.size > _MOST_IMAGE_VALUES
 
 
 def _columns(layer: Layer, plot: Plot) -> list[Column]:

@@ -48,7 +48,7 @@ def write_archive(path: AnyPath, kind: Kind, root: dict[str, Any], monitor: Moni
         for name, array in members.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 stream: Any = _Watched(member, monitor, f"Saving the {kind}")
-                np.lib.format.write_array(stream, array, allow_pickle=False)
+                np.save(stream, array, allow_pickle=False)
         _check_size(archive, path)
 
 
@@ -131,7 +131,7 @@ def _lines(document: dict[str, Any], entries: list[Any]) -> Iterator[str]:
 def _read_array(archive: zipfile.ZipFile, name: str, monitor: Monitor, kind: Kind) -> NDArray[Any]:
     with archive.open(name) as member:
         stream: Any = _Watched(member, monitor, f"Opening the {kind}")
-        array = np.lib.format.read_array(stream, allow_pickle=False)
+        array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)  # type: ignore[no-untyped-call]
         # The zip's checksum is verified only on reaching the member's end.
         if member.read(1):
             raise ValueError(f"{name} is longer than its header says")
