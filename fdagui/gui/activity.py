@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from fdagui.gui.dialogs.messages import show_error
@@ -28,12 +31,18 @@ class ActivityBar(QWidget):
         super().__init__()
         self._activities: list[Activity] = []
         self._news = ""
+        self._file: Path | None = None
+        self._open = button(
+            "Open it", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._file)))
+        )
         self.text, self._time = Elided(role="muted"), label(role="muted")
         self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedWidth(200)
         self.cancel_button = button("Cancel", self.cancel, "Stop. Auto keeps what it has done.")
-        self.cancel_button.setStyleSheet("padding: 1px 10px")
-        self.setLayout(row(self._bar, self.cancel_button, self._time, self.text, None, spacing=10))
+        self.setStyleSheet("QPushButton { padding: 1px 10px }")
+        self.setLayout(
+            row(self._bar, self.cancel_button, self._time, self.text, self._open, None, spacing=10)
+        )
         self.setContentsMargins(8, 0, 8, 0)
         self.setMinimumHeight(self.cancel_button.sizeHint().height() + 2)
         self._show()
@@ -79,8 +88,9 @@ class ActivityBar(QWidget):
         self._activities.remove(activity)
         self._show()
 
-    def announce(self, news: str) -> None:
-        self._news = news
+    def announce(self, news: str, file: Path | None = None) -> None:
+        """With a file, a button offers to open it."""
+        self._news, self._file = news, file
         self._show()
 
     def cancel(self) -> None:
@@ -93,6 +103,7 @@ class ActivityBar(QWidget):
     def _show(self) -> None:
         for widget in (self._bar, self.cancel_button):
             widget.setVisible(self.busy)
+        self._open.setVisible(bool(self._file) and not self.busy)
         activity = self._activities[-1] if self.busy else None
         progress = activity.progress if activity else None
         self._time.setText(time_left(progress.seconds_left) if progress else "")

@@ -77,12 +77,18 @@ class Shown:
         return self.candidate or finished
 
 
+def has_views(result: AnyResult) -> bool:
+    """Whether reading `sections` is now immediate."""
+    return "sections" in vars(result)
+
+
 class Session(QObject):
     opened = Signal()
     """Other work has replaced this. Every other signal comes first."""
     data_changed = Signal()
     plan_changed = Signal()
     recipe_changed = Signal()
+    step_added = Signal(int)
     display_changed = Signal()
     runs_changed = Signal()
     shown_changed = Signal()
@@ -94,6 +100,8 @@ class Session(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.selection = CurveSelection()
+        self.revision = 0
+        """Counts the changes that are worth saving."""
         self._reset(None)
         self.display = Display()
         self._parts = (
@@ -111,13 +119,15 @@ class Session(QObject):
         self._data = data
         self.plan = Plan("")
         self.recipe, self.recipe_fault = Recipe(()), ""
+        self.unreadable_recipe = ""  # A project's, kept while a plugin that it needs is missing.
         self.entries: list[Entry] = []
         self.shown = Shown()
         self.notes = ""
         self.path: Path | None = None
         self.undo_steps: list[tuple[str, Dataset]] = []
         self.redo_steps: list[tuple[str, Dataset]] = []
-        self.revision = self.saved_revision = getattr(self, "revision", 0) + 1
+        self.revision += 1
+        self.opening = self.saved_revision = self.revision
         self._target: tuple[object, Target | None] = None, None
 
     def open(self, data: Dataset, **state: Any) -> None:
@@ -206,8 +216,7 @@ class Session(QObject):
 
     def set_notes(self, notes: str) -> None:
         self.notes = notes
-        self.revision += 1
-        self.changed.emit()
+        self.mark_unsaved()
 
     def show(self, shown: Shown) -> None:
         self.shown = shown
@@ -234,6 +243,10 @@ class Session(QObject):
 
     def mark_saved(self, path: Path, revision: int) -> None:
         self.path, self.saved_revision = path, revision
+        self.changed.emit()
+
+    def mark_unsaved(self) -> None:
+        self.revision += 1
         self.changed.emit()
 
     def _step(self, source: list[tuple[str, Dataset]], sink: list[tuple[str, Dataset]]) -> None:

@@ -53,20 +53,20 @@ class Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.colours = LIGHT
-        self._mode = ""
+        self.mode = ""
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
     def set_mode(self, mode: str) -> None:
         """One of MODES."""
-        if not self._mode:
+        if not self.mode:
             QApplication.setStyle("Fusion")
-        if mode != self._mode:
-            self._mode = mode
+        if mode != self.mode:
+            self.mode = mode
             self._apply()
 
     def _apply(self) -> None:
         system_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = self._mode == "Dark" or (self._mode == "System" and system_dark)
+        dark = self.mode == "Dark" or (self.mode == "System" and system_dark)
         self.colours = DARK if dark else LIGHT
         application = QApplication.instance()
         assert isinstance(application, QApplication)

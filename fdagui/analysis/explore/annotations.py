@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fdagui.analysis.groups import identical, replicate_column
-from fdagui.data import Dataset, InputError, Mask, Target, counted
+from fdagui.data import Dataset, Indices, InputError, Mask, Target, counted
 from fdagui.data.columns import is_missing, is_numeric, texts
 from fdagui.data.edits import included, parse_number
 
@@ -17,6 +17,7 @@ _BOOKKEEPING = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|==|=|<|>)\s*(.*)")
+_DIGITS = re.compile(r"\d+")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -51,18 +52,21 @@ def marked_test_sets(data: Dataset) -> list[str]:
     ]
 
 
+def replicate_guess(data: Dataset, target: Target | None) -> str | None:
+    """The column that an analysis would group by unasked."""
+    rows = included(data)
+    rows = rows[target.known[rows]] if target else rows[:0]
+    return replicate_column(data, rows, target[rows]) if target and len(rows) else None
+
+
 def remarks(data: Dataset, target: Target | None) -> Remarks:
     """What a user should know before running anything, and then every repair and edit."""
-    rows, notes, replicates = included(data), [], None
+    rows, notes, replicates = included(data), [], replicate_guess(data, target)
     if data.excluded:
         notes.append(f"{counted(len(data.excluded), 'curve is', 'curves are')} excluded.")
-    if target is not None:
-        labelled = rows[target.known[rows]]
-        if blank := len(rows) - len(labelled):
-            have = counted(blank, "curve has", "curves have")
-            notes.append(f"{have} no value of '{target.name}', and will be predicted.")
-        if len(labelled):
-            replicates = replicate_column(data, labelled, target[labelled])
+    if target and (blank := int(np.count_nonzero(~target.known[rows]))):
+        have = counted(blank, "curve has", "curves have")
+        notes.append(f"{have} no value of '{target.name}', and will be predicted.")
     if replicates:
         notes.append(f"'{replicates}' appears to mark replicates of the same sample.")
     if repeats := len(rows) - len(np.unique(identical(data.curves)[rows])):
@@ -98,3 +102,14 @@ def _meeting(data: Dataset, name: str, sign: str, wanted: str) -> Mask:
     else:
         equal = np.array([cell.casefold() == wanted for cell in texts(column)])
     return np.asarray(~equal if sign == "!=" else equal)
+
+
+def sorted_rows(data: Dataset, name: str, falling: bool = False) -> Indices:
+    """Rows in a column's order, where 's2' comes before 's10'. Missing values come last."""
+    column = keys = data.column(name)
+    if not is_numeric(column):
+        keys = np.array(
+            [_DIGITS.sub(lambda run: run[0].zfill(20), cell.casefold()) for cell in column.tolist()]
+        )
+    ranks = np.unique(keys, return_inverse=True)[1]
+    return np.lexsort((-ranks if falling else ranks, is_missing(column)))

@@ -57,3 +57,11 @@ def obstacle(recipe: Recipe, goal: Goal | None) -> str:
         name = recipe.steps[-1].method.name()
         return f"{name} predicts {does}, but the target holds {holds}. Add {wanted[goal]} instead."
     return ""
+
+
+def recipe_of(text: str) -> Recipe | None:
+    """None for Auto, for no text, and for a recipe whose plugin is missing."""
+    try:
+        return Recipe.parse(text)
+    except InputError:
+        return None

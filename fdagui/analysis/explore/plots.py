@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fdagui.analysis.chain import FittedStep, as_input, width
+from fdagui.analysis.explain.assemble import WHAT_MATTERS
 from fdagui.analysis.explain.pictures import in_channel
 from fdagui.analysis.explore.summaries import SUMMARIES, Scene
 from fdagui.analysis.recipe import Recipe, RecipeStep
@@ -15,7 +16,8 @@ from fdagui.analysis.space import completed
 from fdagui.analysis.study import usable_curves
 from fdagui.data import AnyCurves, Curves, Dataset, Indices, InputError, Target
 from fdagui.data.edits import included
-from fdagui.plugin import Bundle, Plot, Task, Transformer
+from fdagui.plugin import Bundle, Layer, Plot, Task, Transformer
+from fdagui.plugin.views import Section
 
 CURVES = "Curves"
 PICTURES = (CURVES, *SUMMARIES)
@@ -63,6 +65,16 @@ def explore(
             title = in_channel(plot.title + ", processed" * bool(steps), curves.axes, k)
             plots.append(replace(plot, title=title, caption=(plot.caption + remark).strip()))
     return plots
+
+
+def overlays(sections: Sequence[Section]) -> dict[int, tuple[Layer, ...]]:
+    """For each channel, what a result draws over the curves: importance and chosen places."""
+    found: dict[int, tuple[Layer, ...]] = {}
+    for section in (each for each in sections if each.title in (WHAT_MATTERS, CURVES)):
+        for layers in (view.layers for view in section.views if isinstance(view, Plot)):
+            if len(layers) > 1 and isinstance(layers[0], Bundle):
+                found.setdefault(layers[0].channel, layers[1:])
+    return found
 
 
 def curve_steps(recipe: Recipe) -> tuple[RecipeStep, ...]:

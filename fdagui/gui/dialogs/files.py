@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from fdagui.gui.settings import last_folder, settings
@@ -39,6 +40,13 @@ def ask_destination(
         answer = QMessageBox.question(parent, title, "A file of that name exists. Replace it?")
         return path if answer == QMessageBox.StandardButton.Yes else None
     return path
+
+
+def local_paths(content: QMimeData | None) -> list[Path]:
+    """The files and folders in a drop, or on the clipboard."""
+    return (
+        [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()] if content else []
+    )
 
 
 def _remembered(name: str) -> Path:

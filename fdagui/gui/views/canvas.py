@@ -41,6 +41,14 @@ class Tool(Enum):
     CROP = "crop"
 
 
+_CURSORS = {
+    Tool.SELECT: Qt.CursorShape.ArrowCursor,
+    Tool.ZOOM: Qt.CursorShape.CrossCursor,
+    Tool.PAN: Qt.CursorShape.OpenHandCursor,
+    Tool.CROP: Qt.CursorShape.SplitHCursor,
+}
+
+
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     cropped = Signal(float, float)
 
@@ -97,6 +105,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             item.setZValue(depth)
             self.box.addItem(item)
         self._emphasise()
+
+    def use_tool(self, tool: Tool) -> None:
+        self.tool = tool
+        self.viewport().setCursor(_CURSORS[tool])
 
     def fit(self) -> None:
         self.box.enableAutoRange()

@@ -1,0 +1,104 @@
+"""A copy of unsaved work, offered back after a crash."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from fdagui.gui.dialogs.messages import log
+from fdagui.gui.project_state import as_project
+from fdagui.gui.session import Session
+from fdagui.gui.settings import state_folder
+from fdagui.gui.worker import Job
+from fdagui.storage.project import PROJECT_SUFFIX, save_project
+
+DELAY_SECONDS = 5.0
+SAVED_AS = "saved as"
+"""The key, in a copy's state, of the project that it belongs to."""
+_BUSY_SHARE = 0.1
+
+
+class Copy:
+    """An autosaved file. While it is locked, no other window will offer it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = QLockFile(str(path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)  # Only a lock whose process has gone is stale.
+
+    def claim(self) -> bool:
+        return self._lock.isLocked() or self._lock.tryLock()
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def delete(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+        self.release()
+
+
+def orphans() -> Iterator[Copy]:
+    """Copies that a window left behind, newest first, each claimed."""
+    paths = (state_folder() / "autosave").glob(f"*{PROJECT_SUFFIX}")
+    copies = map(Copy, sorted(paths, reverse=True))
+    return (copy for copy in copies if copy.claim())
+
+
+class Autosave(QObject):
+    def __init__(self, parent: QObject, session: Session) -> None:
+        super().__init__(parent)
+        self._session = session
+        name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}{PROJECT_SUFFIX}"
+        self.copy = Copy(state_folder() / "autosave" / name)
+        self._revision = -1
+        self._took = 0.0
+        self._job: Job[None] | None = None
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._save)
+        session.changed.connect(self._schedule)
+
+    def adopt(self, copy: Copy) -> None:
+        """Go on with a recovered copy, so that there is never a moment without one."""
+        self.copy.delete()
+        self.copy = copy
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if self._job:
+            self._job.abandon()
+
+    def _schedule(self) -> None:
+        if self._job:
+            return
+        if not self._session.unsaved:
+            self._timer.stop()
+            if self._revision >= 0 or self.copy.path.exists():
+                self._revision = -1
+                self.copy.delete()
+        elif self._revision != self._session.revision and not self._timer.isActive():
+            self._timer.start(round(1000 * max(DELAY_SECONDS, self._took / _BUSY_SHARE)))
+
+    def _save(self) -> None:
+        project, path, started = as_project(self._session), self.copy.path, time.monotonic()
+        project = replace(project, state={**project.state, SAVED_AS: str(self._session.path or "")})
+        self._revision = self._session.revision
+        with suppress(OSError):  # Saving then fails, and is logged.
+            path.parent.mkdir(parents=True, exist_ok=True)
+        self.copy.claim()
+
+        def ended() -> None:
+            self._job, self._took = None, time.monotonic() - started
+            self._schedule()
+
+        self._job = Job(
+            self,
+            lambda monitor: save_project(project, path, monitor),
+            lambda _: None,
+            lambda error: log.warning("Autosave failed", exc_info=error),
+            on_end=ended,
+        )

@@ -1,0 +1,213 @@
+"""Opening and saving: data, samples, projects and models. Nothing unsaved is replaced unasked."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from fdagui.analysis.model import Model
+from fdagui.analysis.plan import Plan
+from fdagui.data import Dataset
+from fdagui.gui.activity import ActivityBar
+from fdagui.gui.autosave import SAVED_AS, Autosave, Copy, orphans
+from fdagui.gui.commands.reading import Reading, data_filter
+from fdagui.gui.dialogs.files import ask_destination, ask_files, ask_folder, local_paths
+from fdagui.gui.dialogs.messages import ask, show_error, tell
+from fdagui.gui.dialogs.plugins import ask_simulation
+from fdagui.gui.predict import PredictWindow
+from fdagui.gui.project_state import as_project, loading, restore
+from fdagui.gui.session import Session
+from fdagui.gui.settings import remember_file
+from fdagui.storage.model_file import MODEL_SUFFIX, load_model
+from fdagui.storage.project import PROJECT_SUFFIX, Project, save_project
+from fdagui.storage.samples import Sample
+
+
+class Documents:
+    def __init__(self, window: QWidget, session: Session, activity: ActivityBar) -> None:
+        self._window, self._session, self._activity = window, session, activity
+        self._reading = Reading(window, activity)
+        self.autosave = Autosave(window, session)
+        self.saving = False
+
+    def choose_files(self, review: bool = False) -> None:
+        kinds = data_filter() if review else data_filter(PROJECT_SUFFIX, MODEL_SUFFIX)
+        self.open(ask_files(self._window, "Open", kinds), review)
+
+    def choose_folder(self) -> None:
+        self.open(ask_folder(self._window, "Open a folder of curves"))
+
+    def choose_model(self) -> None:
+        self.open(ask_files(self._window, "Open a model", f"Models (*{MODEL_SUFFIX})"))
+
+    def open(self, paths: Sequence[Path], review: bool = False) -> None:
+        """Data that come with a model are predicted by it."""
+        models, projects = (
+            [p for p in paths if p.suffix.lower() == s] for s in (MODEL_SUFFIX, PROJECT_SUFFIX)
+        )
+        if projects and len(paths) > 1:
+            tell(self._window, "Open a project on its own, without other files.")
+        elif projects:
+            self._activity.start(
+                f"Opening {paths[0].name}",
+                loading(paths[0]),
+                partial(self._offer_project, paths[0]),
+            )
+        elif models:
+            for path in models:
+                self._open_model(path, [p for p in paths if p not in models])
+        elif paths:
+            self._reading.files(paths, partial(self._offer_data, paths=paths), review)
+
+    def paste(self) -> None:
+        content = QApplication.clipboard().mimeData()
+        if paths := local_paths(content):
+            self.open(paths)
+        else:
+            self._reading.pasted(QApplication.clipboard().text(), self._offer_data)
+
+    def open_sample(self, sample: Sample) -> None:
+        self._activity.start(
+            f"Reading {sample.title}", sample.load, partial(self._offer_data, target=sample.target)
+        )
+
+    def simulate(self) -> None:
+        ask_simulation(
+            self._window,
+            lambda simulator, seed: self._activity.start(
+                "Simulating", lambda _: simulator.simulate(seed), self._offer_data
+            ),
+        )
+
+    def add_labels(self) -> None:
+        before = self._session.data
+
+        def apply(data: Dataset) -> None:
+            if self._session.data is before:
+                self._session.edit("add labels", data)
+            else:
+                tell(self._window, "The data changed meanwhile. Please add the labels again.")
+
+        for path in ask_files(
+            self._window,
+            "Add labels from a table",
+            "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods);;All files (*)",
+        )[:1]:
+            self._reading.labels(before, path, apply)
+
+    def save(self, then: Callable[[], object] | None = None, ask_name: bool = False) -> None:
+        session, path = self._session, self._session.path
+        if self.saving:
+            tell(self._window, "The project is being saved. Try again when that is done.")
+            return
+        if ask_name or path is None:
+            stem = (path or Path(session.data.name)).stem
+            path = ask_destination(
+                self._window, "Save the project", stem, {PROJECT_SUFFIX: "Project"}
+            )
+        if path is None:
+            return
+        project, revision, opening = as_project(session), session.revision, session.opening
+
+        def saved(_: None) -> None:
+            self.saving = False
+            remember_file(path)
+            self._activity.announce(f"Saved {path}")
+            if session.opening == opening:
+                session.mark_saved(path, revision)
+                if then:
+                    self.before_losing_work(then)
+
+        self.saving = True
+        self._activity.start(
+            f"Saving {path.name}",
+            partial(save_project, project, path),
+            saved,
+            on_end=lambda: setattr(self, "saving", False),
+        )
+
+    def before_losing_work(self, then: Callable[[], object]) -> None:
+        if not self._session.unsaved:
+            then()
+            return
+        name = self._session.path.name if self._session.path else self._session.data.name
+        answers = {"Save": partial(self.save, then), "Don't save": then, "Cancel": lambda: None}
+        ask(
+            self._window,
+            f"Save your work on {name} first?\n\nOtherwise its results and edits are lost.",
+            answers,
+        )
+
+    def before_closing(self, then: Callable[[], object]) -> None:
+        """A save that is under way finishes first."""
+        if self.saving:
+            QTimer.singleShot(50, self._window, partial(self.before_closing, then))
+        else:
+            self.before_losing_work(then)
+
+    def offer_recovery(self) -> None:
+        if copy := next(orphans(), None):
+            when = time.strftime("%d %B at %H:%M", time.localtime(copy.path.stat().st_mtime))
+            question = f"fdagui closed with unsaved work on {when}. Do you want it back?"
+            answers = {
+                "Recover": partial(self._recover, copy),
+                "Discard": copy.delete,
+                "Not now": copy.release,
+            }
+            ask(self._window, question, answers)
+
+    def _recover(self, copy: Copy) -> None:
+        def take(project: Project) -> None:
+            saved_as = project.state.get(SAVED_AS)
+            self._restore(project, Path(saved_as) if saved_as else None)
+            self._session.mark_unsaved()
+            self.autosave.adopt(copy)
+
+        def fail(error: Exception) -> None:
+            copy.release()
+            show_error(self._window, error)
+
+        self._activity.start(
+            "Recovering",
+            loading(copy.path),
+            lambda project: self.before_losing_work(partial(take, project)),
+            fail,
+        )
+
+    def _offer_data(self, data: Dataset, target: str = "", paths: Sequence[Path] = ()) -> None:
+        if len(paths) == 1:
+            remember_file(paths[0])
+        self.before_losing_work(lambda: self._session.open(data, plan=Plan(target)))
+
+    def _offer_project(self, path: Path, project: Project) -> None:
+        remember_file(path)
+        if (
+            self._session.unsaved
+            and self._session.path
+            and self._session.path.resolve() == path.resolve()
+        ):
+            question = (
+                f"Go back to {path.name} as it was last saved?\n\nWhat you did since is lost."
+            )
+            ask(
+                self._window,
+                question,
+                {"Go back": partial(self._restore, project, path), "Cancel": lambda: None},
+            )
+        else:
+            self.before_losing_work(partial(self._restore, project, path))
+
+    def _restore(self, project: Project, path: Path | None) -> None:
+        restore(self._session, project, path)
+        if project.warnings:
+            tell(self._window, "\n\n".join(project.warnings))
+
+    def _open_model(self, path: Path, data: Sequence[Path]) -> None:
+        def show(model: Model) -> None:
+            remember_file(path)
+            PredictWindow(self._window, {path.name: model}).predict(data)
+
+        self._activity.start(f"Opening {path.name}", partial(load_model, path), show)

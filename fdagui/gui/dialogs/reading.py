@@ -1,0 +1,80 @@
+"""Things to read: notes, and help on the window and on each method."""
+
+from collections.abc import Iterable
+from html import escape
+
+from PySide6.QtWidgets import QTextBrowser, QWidget
+
+import fdagui
+from fdagui.analysis.recipe import value_text
+from fdagui.gui.dialogs.form import FormDialog
+from fdagui.gui.dialogs.messages import log_file
+from fdagui.gui.widgets import named
+from fdagui.plugin import Method
+from fdagui.plugin.parameters import Parameter
+
+_GUIDE = (
+    "1. Open files, or drop them on the window. Under Predict, choose what the curves should tell.",
+    "2. Press Find best model. Every score comes from curves that the model had not seen.",
+    "3. Read the sentence and the tabs beneath it. Export report writes them up for a paper.",
+    "4. Predict… applies the model to new files. File ▸ Save model keeps it for another day.",
+    "To select curves, click one or drag a line across several, drag around points, or click a "
+    "row or a cell of any table. They stand out everywhere. Ctrl adds more; Escape clears.",
+    "The wheel zooms (with Ctrl among the results), the middle button pans, and a double-click "
+    "shows all. Right-click a plot to save it.",
+    "To leave a curve out, untick it. To change a label, double-click it. Undo covers every edit.",
+)
+
+
+def browser(name: str) -> QTextBrowser:
+    return named(QTextBrowser(openLinks=False, tabChangesFocus=True), name)
+
+
+def show_text(parent: QWidget, title: str, paragraphs: Iterable[str]) -> None:
+    _show(parent, title, _paragraphs(paragraphs))
+
+
+def show_method(parent: QWidget, method: type[Method]) -> None:
+    _show(parent, method.name(), method_help(method))
+
+
+def show_guide(parent: QWidget) -> None:
+    show_text(parent, "Quick guide", _GUIDE)
+
+
+def show_about(parent: QWidget) -> None:
+    about = "Validated models and reports from spectra and signals, with no code."
+    show_text(parent, "About fdagui", (f"fdagui {fdagui.__version__}", about, f"Log: {log_file()}"))
+
+
+def method_help(method: type[Method]) -> str:
+    parameters = "".join(
+        f"<p><b>{escape(name)}</b>: {escape(each.help.rstrip('.'))}. <i>{escape(_default(each))}</i></p>"
+        for name, each in method.parameters().items()
+    )
+    source = _paragraphs([f"Source: {method.citation}"] if method.citation else [])
+    heading = f"<h3>{escape(method.name())}</h3><p>In a recipe: <code>{method.id}</code></p>"
+    return heading + _paragraphs(method.help().split("\n\n")) + parameters + source
+
+
+def _default(parameter: Parameter) -> str:
+    if parameter.candidates:
+        return "Chosen by cross-validation unless you give it."
+    if parameter.default is None:
+        return "Taken from the data unless you give it."
+    return f"Default: {value_text(parameter.default)}."
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts)
+
+
+def _show(parent: QWidget, title: str, html: str) -> None:
+    text = browser(title)
+    text.document().setDocumentMargin(12)
+    text.setHtml(html)
+    measured = text.document().clone(text)
+    measured.setTextWidth(520)
+    FormDialog(
+        parent, title, "", text, width=580, height=min(int(measured.size().height()) + 90, 580)
+    )

@@ -1,0 +1,138 @@
+"""The data panel: what was read, what to predict, and the table of curves."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from fdagui.analysis.explore.annotations import Remarks, remarks
+from fdagui.analysis.plan import NO_GROUPS
+from fdagui.data import counted
+from fdagui.data.columns import is_numeric
+from fdagui.gui.commands.actions import Actions
+from fdagui.gui.dialogs.reading import show_text
+from fdagui.gui.panels.curve_table import CurveTable
+from fdagui.gui.session import Session
+from fdagui.gui.widgets import Choice, Elided, button, column, form, label, named, row, say, styled
+from fdagui.gui.worker import Latest
+
+_EDITS = "exclude", "include", "relabel", None, "add_column", "add_labels", "cut", None, "average", "crop", "axes"  # fmt: skip
+_NOTE_LETTERS = 110
+
+
+class DataPanel(QFrame):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__()
+        self._session = session
+        self._jobs = Latest(self)
+        self._remarks = Remarks((), None)
+        self._name, self._summary = Elided(role="title"), label(role="muted", wrap=True)
+        self.target = Choice(
+            "Predict",
+            lambda name: session.set_plan(target=name, task=None),
+            "The column that the curves should predict (the target, or response).",
+        )
+        self.task = Choice(
+            "Treat as",
+            lambda task: session.set_plan(task=task),
+            "Amounts are predicted by regression, and classes by classification.",
+        )
+        self.group = Choice(
+            "Same sample",
+            lambda name: session.set_plan(group=name),
+            "Curves with the same value here are replicates. They are never split between "
+            "learning and testing (grouped cross-validation), which would flatter the score.",
+        )
+        self._form = form(self.target, self.task, self.group)
+        self._no_columns = actions.button("add_labels", "Add labels from a file…")
+        self.search = named(
+            QLineEdit(placeholderText="Filter", clearButtonEnabled=True),
+            "Filter the table",
+            "Any text, or a condition such as  fat > 20  or  class = large",
+        )
+        self.table = CurveTable(session)
+        self._count = Elided(role="muted")
+        self._exclude, self._include = (
+            actions.button("exclude", "Exclude"),
+            actions.button("include", "Include"),
+        )
+        self.note = label(role="warning", wrap=True)
+        self._all_notes = button(
+            "", self._show_notes, "Every remark, repair and edit", symbol="information-outline"
+        )
+        self._menu = actions.menu(self, *_EDITS)
+        edit = button("Edit", lambda: None, "Exclude, relabel, add columns, average, crop")
+        edit.setMenu(self._menu)
+        styled(self, "panel").setLayout(
+            column(
+                row(label("DATA", "heading"), self._name, None, spacing=10),
+                self._summary,
+                self._form,
+                self._no_columns,
+                row(self.search, edit),
+                self.table,
+                row(self._count, None, self._exclude, self._include, self._all_notes),
+                self.note,
+                margin=10,
+            )
+        )
+        self.search.textChanged.connect(self.table.filter)
+        self.table.arranged.connect(self._show_count)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(self._offer_edits)
+        session.data_changed.connect(self._refresh)
+        session.plan_changed.connect(self._refresh)
+        session.opened.connect(self.search.clear)
+        session.selection.changed.connect(self._show_count)
+
+    def _refresh(self) -> None:
+        data, plan, target = self._session.data, self._session.plan, self._session.target
+        self._name.setText(data.name)
+        self._summary.setText(data.summary)
+        self.target.offer(
+            [(name, name) for name in data.columns] or [("no labels yet", "")], plan.target
+        )
+        self.target.setEnabled(bool(data.columns))
+        self._no_columns.setVisible(not data.columns)
+        self.task.offer(
+            [("amounts", "regression"), ("classes", "classification")], self._session.goal
+        )
+        self._form.setRowVisible(self.task, bool(target) and is_numeric(data.columns[plan.target]))
+        self._show_remarks(Remarks(data.notes, self._remarks.replicate_column))
+        self._jobs.start(lambda _: remarks(data, target), self._show_remarks)
+
+    def _show_remarks(self, found: Remarks) -> None:
+        self._remarks, plan = found, self._session.plan
+        automatic = (
+            f"automatic: {found.replicate_column}" if found.replicate_column else "automatic"
+        )
+        columns = [
+            name
+            for name in dict.fromkeys(("id", *self._session.data.columns))
+            if name != plan.target
+        ]
+        self.group.offer(
+            [(automatic, None), ("none", NO_GROUPS), *((n, n) for n in columns)], plan.group
+        )
+        first = found.notes[0] if found.notes else ""
+        say(self.note, first if len(first) <= _NOTE_LETTERS else f"{first[:_NOTE_LETTERS]}…")
+        self._all_notes.setText(counted(len(found.notes), "note"))
+        self._show_count()
+
+    def _show_count(self) -> None:
+        data, chosen, listed = (
+            self._session.data,
+            self._session.selection.rows,
+            len(self.table.lines.order),
+        )
+        parts = [f"{len(chosen):,} selected"] * bool(len(chosen))
+        parts += [f"{listed:,} of {len(data):,} listed"] * (listed < len(data))
+        self._count.setText(", ".join(parts))
+        all_excluded = set(data.excluded).issuperset(chosen.tolist())
+        self._exclude.setVisible(not all_excluded)
+        self._include.setVisible(all_excluded and bool(len(chosen)))
+        self._all_notes.setVisible(bool(self._remarks.notes) and not len(chosen))
+
+    def _show_notes(self) -> None:
+        show_text(self, "Notes on the data", self._remarks.notes)
+
+    def _offer_edits(self, place: QPoint) -> None:
+        self._menu.popup(self.table.viewport().mapToGlobal(place))

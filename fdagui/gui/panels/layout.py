@@ -1,0 +1,87 @@
+"""The panels in their splitters, whose sizes are remembered."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from fdagui.gui.commands.actions import Actions
+from fdagui.gui.commands.editing import Editing
+from fdagui.gui.panels.analysis import AnalysisPanel
+from fdagui.gui.panels.curves import CurvesPanel
+from fdagui.gui.panels.data import DataPanel
+from fdagui.gui.panels.results import ResultsPanel
+from fdagui.gui.panels.runs import RunsPanel
+from fdagui.gui.session import Session
+from fdagui.gui.settings import settings
+from fdagui.gui.widgets import column
+
+_SIDE_SHARE = 0.17
+_NARROWEST_SIDE = 270
+
+
+class Panels(QWidget):
+    def __init__(self, session: Session, actions: Actions, editing: Editing) -> None:
+        super().__init__()
+        self._session = session
+        self.data = DataPanel(session, actions)
+        self.curves = CurvesPanel(session, editing.crop_to)
+        self.results = ResultsPanel(session, actions)
+        self.analysis = AnalysisPanel(session, actions)
+        self.runs = RunsPanel(session, actions)
+        middle = _splitter(Qt.Orientation.Vertical, self.curves, self.results)
+        right = _splitter(Qt.Orientation.Vertical, self.analysis, self.runs)
+        across = _splitter(Qt.Orientation.Horizontal, self.data, middle, right)
+        across.setStretchFactor(1, 1)
+        self.splitters = {"across": across, "middle": middle, "right": right}
+        self._laid_out = self._had_runs = False
+        self.setLayout(column(across))
+        self.setContentsMargins(8, 0, 8, 0)
+        for name, splitter in self.splitters.items():
+            splitter.splitterMoved.connect(lambda *_, name=name: self._remember(name))
+        session.runs_changed.connect(self._suit_runs)
+
+    def showEvent(self, event: object) -> None:
+        if not self._laid_out:
+            self._laid_out = True
+            self._lay_out()
+
+    def reset_layout(self) -> None:
+        settings().remove("splitters")
+        self._lay_out()
+
+    def enlarge_results(self) -> None:
+        self.curves.setVisible(self.curves.isHidden())
+
+    def _lay_out(self) -> None:
+        width = self.window().width()
+        side = max(_NARROWEST_SIDE, round(width * _SIDE_SHARE))
+        self.curves.show()
+        self._size("across", [side, width - 2 * side - 28, side])
+        self._size("right", [5_800, 4_200])
+        self._share_height()
+
+    def _suit_runs(self) -> None:
+        if bool(self._session.entries) != self._had_runs:
+            self._share_height()
+
+    def _share_height(self) -> None:
+        """The curves have most of it until there is a result to read."""
+        self._had_runs = bool(self._session.entries)
+        self._size("middle", [3_800, 6_200] if self._had_runs else [8_000, 2_000])
+
+    def _key(self, name: str) -> str:
+        return f"splitters/{name}" + "-results" * (name == "middle" and self._had_runs)
+
+    def _size(self, name: str, usual: list[int]) -> None:
+        state = settings().value(self._key(name))
+        if not (isinstance(state, QByteArray) and self.splitters[name].restoreState(state)):
+            self.splitters[name].setSizes(usual)
+
+    def _remember(self, name: str) -> None:
+        settings().setValue(self._key(name), self.splitters[name].saveState())
+
+
+def _splitter(orientation: Qt.Orientation, *widgets: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=6)
+    for widget in widgets:
+        splitter.addWidget(widget)
+    return splitter

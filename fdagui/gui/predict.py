@@ -1,0 +1,145 @@
+"""A model's own window: drop new files on it, and read its answers."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QStatusTipEvent
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
+
+from fdagui.analysis.model import Model
+from fdagui.analysis.prediction import Prediction
+from fdagui.data import Dataset
+from fdagui.gui import exports
+from fdagui.gui.activity import ActivityBar
+from fdagui.gui.commands.reading import Reading, data_filter
+from fdagui.gui.dialogs.files import ask_files, ask_folder
+from fdagui.gui.dialogs.messages import explained
+from fdagui.gui.drops import Drops
+from fdagui.gui.selection import CurveSelection
+from fdagui.gui.views.sections import SectionTabs
+from fdagui.gui.widgets import Choice, Elided, button, column, holding, label, placeholder, row, say
+from fdagui.gui.worker import Job
+from fdagui.plugin import Text
+from fdagui.plugin.views import Section
+
+
+class PredictWindow(QDialog):
+    """`models` by name: one, or the two that an early decision offers."""
+
+    def __init__(self, parent: QWidget, models: Mapping[str, Model]) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Predict")
+        self._models = models
+        self._data: Dataset | None = None
+        self._job: Job[Prediction] | None = None
+        self.prediction: Prediction | None = None
+        self.activity = ActivityBar()
+        self._reading = Reading(self, self.activity, keep_grids=True)
+        self.choice = Choice("Model", lambda _: self._assess())
+        self.choice.offer((name, name) for name in models)
+        self.choice.setMinimumContentsLength(26)
+        self.choice.setVisible(len(models) > 1)
+        self._about = Elided(role="muted")
+        self.verdict, self.fault = label(role="title", wrap=True), label(role="error", wrap=True)
+        self.tabs = SectionTabs()
+        self._invitation = holding(
+            column(placeholder("Drop new files or a folder here, or paste a table.")), "drop"
+        )
+        self._results = holding(column(self.verdict, self.tabs, margin=10), "panel")
+        self.choose = button("Choose files…", self._choose_files, role="primary")
+        self.export = button(
+            "Export…", self._export, "Save the predictions as CSV or XLSX", symbol="tray-arrow-down"
+        )
+        folder = button("Folder…", lambda: self.predict(ask_folder(self, "Curves to predict")))
+        title = Elided(f"Predict {self.model.target.name}", "headline")
+        layout = column(
+            row(title, None, self.choice, self.choose, folder, self.export),
+            self._about,
+            self.fault,
+            self._invitation,
+            self._results,
+            self.activity,
+            margin=12,
+        )
+        for stretching in (self._invitation, self._results):
+            layout.setStretchFactor(stretching, 1)
+        self.setLayout(layout)
+        Drops(self, self.predict)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self._paste)
+        self.finished.connect(self._stop)
+        self._assess()
+        self.resize(860, 580)
+        self.show()
+
+    @property
+    def model(self) -> Model:
+        return self._models[self.choice.currentData()]
+
+    def predict(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self._show(None)
+            self._reading.files(paths, self._take)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QStatusTipEvent):
+            self.activity.announce(event.tip())
+        return super().event(event)
+
+    def _choose_files(self) -> None:
+        self.predict(ask_files(self, "Curves to predict", data_filter()))
+
+    def _paste(self) -> None:
+        self._show(None)
+        self._reading.pasted(QApplication.clipboard().text(), self._take)
+
+    def _take(self, data: Dataset) -> None:
+        self._data = data
+        self._assess()
+
+    def _assess(self) -> None:
+        model, data = self.model, self._data
+        needs = model.domain.axes.between(*model.domain.span)
+        self._about.setText(
+            f"{self.choice.currentData()}  ·  reads {needs}  ·  {model.description}"
+        )
+        self._show(None)
+        if data is None:
+            return
+
+        def work(_: object) -> Prediction:
+            prediction = model.assess(data)
+            _ = prediction.sections
+            return prediction
+
+        self._job = job = self.activity.start(
+            "Predicting",
+            work,
+            lambda prediction: self._job is job and self._show(prediction),
+            lambda error: (
+                self._job is job and say(self.fault, f"{data.name}: {explained(error)[0]}")
+            ),
+        )
+
+    def _show(self, prediction: Prediction | None) -> None:
+        """With None, clear earlier answers, so that they are never taken for the new files'."""
+        self.prediction, self._job = prediction, None
+        say(self.fault, "")
+        self._invitation.setVisible(prediction is None)
+        self._results.setVisible(prediction is not None)
+        self.export.setEnabled(prediction is not None)
+        if prediction:
+            self.verdict.setText(f"{prediction.data.name}: {prediction.verdict}")
+            notes = Text("On the new curves", "\n\n".join(prediction.notes))
+            extra = [Section(f"Notes ({len(prediction.notes)})", (notes,))] * bool(prediction.notes)
+            self.tabs.show_sections(
+                [*prediction.sections, *extra], CurveSelection(prediction.data.ids)
+            )
+
+    def _export(self) -> None:
+        if self.prediction:
+            exports.save_table(self, self.prediction.table)
+
+    def _stop(self) -> None:
+        self._reading.importer.cancel()

@@ -1,0 +1,122 @@
+"""The main window. It appears at once, and gains its workbench when the engine has loaded."""
+
+import threading
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QIcon, QStatusTipEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from fdagui.gui.drops import Drops
+from fdagui.gui.settings import settings
+from fdagui.gui.theme import ICONS, MODES, theme
+from fdagui.gui.welcome import Welcome
+
+if TYPE_CHECKING:
+    from fdagui.gui.workbench import Workbench
+
+_ENGINE = (
+    "fdagui.analysis.evaluation",
+    "fdagui.analysis.early.run",
+    "fdagui.analysis.explore.plots",
+    "fdagui.storage.project",
+    "fdagui.storage.samples",
+    "fdagui.report",
+)
+
+
+def _load_engine() -> None:
+    for module in _ENGINE:
+        import_module(module)
+    for method in import_module("fdagui.analysis.registry").registry().methods.values():
+        method.model_rebuild(raise_errors=False)  # Or the list of steps would wait for this.
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+    _engine_loaded = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        mode = str(settings().value("theme"))
+        theme().set_mode(mode if mode in MODES else MODES[0])
+        self.setWindowTitle("fdagui")
+        self.setWindowIcon(QIcon(str(ICONS / "app.svg")))
+        self.bench: Workbench | None = None
+        self.stopped_cleanly = True
+        self._waiting: list[Callable[[Workbench], object]] = []
+        self._may_close = False
+        titles = "File", "Edit", "View", "Analysis", "Help"
+        self.menus = {title: self.menuBar().addMenu(f"&{title}") for title in titles}
+        self.welcome = Welcome(
+            lambda key: self.when_ready(lambda bench: bench.actions[key].trigger()), self.open
+        )
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.setCentralWidget(self.pages)
+        self.statusBar().setSizeGripEnabled(False)
+        Drops(self, self.open)
+        geometry = settings().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableGeometry()
+            self.resize(min(room.width(), 1560), min(room.height() - 36, 940))
+        self._loader = threading.Thread(target=self._load, name="fdagui engine")
+        self._engine_loaded.connect(self._attach, Qt.ConnectionType.QueuedConnection)
+        QTimer.singleShot(0, self, self._loader.start)
+
+    def open(self, paths: Sequence[Path]) -> None:
+        self.when_ready(lambda bench: bench.documents.open(paths))
+
+    def when_ready(self, call: Callable[["Workbench"], object]) -> None:
+        if self.bench:
+            call(self.bench)
+        else:
+            self._waiting.append(call)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QStatusTipEvent) and self.bench:
+            self.bench.activity.announce(event.tip())
+            return True
+        return super().event(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if (
+            self.bench
+            and not self._may_close
+            and (self.bench.session.unsaved or self.bench.documents.saving)
+        ):
+            event.ignore()
+            self.bench.documents.before_closing(self._close_now)
+            return
+        self._may_close = True
+        settings().setValue("geometry", self.saveGeometry())
+        self.hide()
+        if self._loader.is_alive():
+            self._loader.join()
+        if self.bench:
+            self.stopped_cleanly = self.bench.shut_down()
+        self.closed.emit()
+
+    def _close_now(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def _load(self) -> None:
+        try:
+            _load_engine()
+        finally:
+            self._engine_loaded.emit()
+
+    def _attach(self) -> None:
+        from fdagui.gui.workbench import Workbench
+
+        self._loader.join()
+        if self._may_close:
+            return
+        self.bench = Workbench(self)
+        self.bench.documents.offer_recovery()
+        while self._waiting:
+            self._waiting.pop(0)(self.bench)
