@@ -109,9 +109,9 @@ class _Components:
         self._centre = principal.mean
         self._order = np.flatnonzero(principal.variances)
         variances = principal.variances[self._order, None]
-        self._axes = principal.modes[self._order] / np.sqrt(
-            principal.total if entry == "all" else variances
-        )
+        # The plain model keeps the geometry: all components share the scale that svm uses.
+        total = principal.total * (1 - 1 / len(features))
+        self._axes = principal.modes[self._order] / np.sqrt(total if entry == "all" else variances)
         scores = (features - self._centre) @ self._axes.T
         if entry == "prediction":
             # The scores are uncorrelated, so each one's score test can be taken on its own.
