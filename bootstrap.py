@@ -23,6 +23,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv" if os.access(ROOT, os.W_OK) else Path.home() / ".fdagui-venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
+STAMP = ENVIRONMENT / "installed.txt"
 
 # Debian's packages, each with a library that shows whether it is there.
 QT_LIBRARIES = {
@@ -44,8 +45,9 @@ def main(arguments: list[str]) -> NoReturn:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"fdagui needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     testing = arguments[:1] == ["test"]
-    if testing or opens_window(arguments):
-        require_from_debian(missing_for_qt())
+    if sys.platform == "linux" and shutil.which("apt-get"):
+        needs_qt = testing or opens_window(arguments)
+        require_from_debian(missing_for_venv() + (missing_for_qt() if needs_qt else []))
     install("[test]" if testing else "")
     if testing:
         os.chdir(ROOT)
@@ -61,9 +63,14 @@ def opens_window(arguments: list[str]) -> bool:
     return arguments[0] not in commands and Path(arguments[0]).exists()
 
 
-def missing_for_qt() -> list[str]:
-    if sys.platform != "linux" or not shutil.which("apt-get"):
+def missing_for_venv() -> list[str]:
+    """Debian leaves ensurepip out of its Python."""
+    if STAMP.exists() or importlib.util.find_spec("ensurepip"):
         return []
+    return ["python{}.{}-venv".format(*sys.version_info)]
+
+
+def missing_for_qt() -> list[str]:
     missing = []
     for package, library in QT_LIBRARIES.items():
         try:
@@ -80,34 +87,29 @@ def require_from_debian(packages: list[str]) -> None:
     if not packages:
         return
     command = ["apt-get", "install", "-y", "--no-install-recommends", *packages]
-    if sys.platform != "win32" and os.geteuid() == 0:
+    if sys.platform == "linux" and os.geteuid() == 0:
         say(f"Installing system packages: {' '.join(packages)}")
         quiet = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
         subprocess.call(["apt-get", "update", "-qq"], stdout=sys.stderr)
         if subprocess.call([*command, "-qq"], stdout=sys.stderr, env=quiet) == 0:
             return
-    sys.exit(
-        f"Some system packages are missing. Run this, then try again:\n  sudo {' '.join(command)}"
-    )
+    advice = f"sudo apt-get update && sudo {' '.join(command)}"
+    sys.exit(f"Some system packages are missing. Run this, then try again:\n  {advice}")
 
 
 def install(extras: str) -> None:
     """Does nothing if the last install finished, in this folder, for this pyproject.toml."""
-    stamp = ENVIRONMENT / "installed.txt"
     project = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-    if PYTHON.exists() and stamp.exists() and stamp.read_text().startswith(project + extras):
+    if PYTHON.exists() and STAMP.exists() and STAMP.read_text().startswith(project + extras):
         return
     say(f"Installing fdagui in {ENVIRONMENT}. This takes a few minutes, once.")
-    stamp.unlink(missing_ok=True)
+    STAMP.unlink(missing_ok=True)
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
     if not PYTHON.exists() or subprocess.run([*pip, "--version"], capture_output=True).returncode:
-        if not importlib.util.find_spec("ensurepip"):
-            require_from_debian(["python{}.{}-venv".format(*sys.version_info)])
-            importlib.invalidate_caches()
         venv.create(ENVIRONMENT, clear=not PYTHON.exists(), symlinks=os.name != "nt", with_pip=True)
     if subprocess.call([*pip, "install", "--editable", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; the reason is above. Run this again to carry on.")
-    stamp.write_text(project + extras)
+    STAMP.write_text(project + extras)
 
 
 def cores() -> int:

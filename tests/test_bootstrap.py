@@ -42,6 +42,7 @@ def machine(tmp_path, monkeypatch):
 
     working = SimpleNamespace(returncode=0)
     script.subprocess = SimpleNamespace(call=call, run=lambda *_, **__: working)
+    script.shutil = SimpleNamespace(which=lambda program: program)
     script.venv = SimpleNamespace(create=create)
     script.become, script.missing_for_qt = become, lambda: machine.missing
     monkeypatch.setattr("os.geteuid", lambda: machine.user)
@@ -97,4 +98,5 @@ def test_only_the_window_and_the_tests_need_qt(machine):
 
 def test_a_python_without_ensurepip_is_told_its_package(machine, monkeypatch):
     monkeypatch.setitem(sys.modules, "ensurepip", None)
-    assert f"python3.{sys.version_info.minor}-venv" in machine.start("methods")
+    machine.missing = ["libegl1"]
+    assert machine.start().endswith(f"python3.{sys.version_info.minor}-venv libegl1")
