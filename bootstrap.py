@@ -114,8 +114,9 @@ def install(extras: str) -> None:
 
 def cores() -> int:
     """Those that this process may use. Beyond a few, starting workers costs more than it saves."""
-    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return min(usable, 8)
+    if sys.platform == "linux":
+        return min(len(os.sched_getaffinity(0)), 8)
+    return min(os.cpu_count() or 1, 8)
 
 
 def become(command: list[str]) -> NoReturn:
