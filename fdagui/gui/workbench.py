@@ -49,7 +49,7 @@ class Workbench:
         self.predict = actions.button("predict", "Predict…", symbol="target")
         self.export = actions.button("report", "Export report…", symbol="file-document-outline")
         self._buttons = holding(row(self.open, self.predict, self.export))
-        self._buttons.setContentsMargins(0, 4, 8, 0)
+        self._buttons.setContentsMargins(0, 5, 8, 5)
         window.menuBar().setCornerWidget(self._buttons, Qt.Corner.TopRightCorner)
         window.menuBar().setNativeMenuBar(False)
         self._buttons.show()

@@ -139,7 +139,8 @@ def density_image(
         total += counts
         weight += share
         paint += np.array(colour, dtype=np.float32)[:, None, None] * share
-    opacity = np.where(total > 0, 0.3 + 0.7 * np.sqrt(total / max(total.max(), 1)), 0)
+    crowded = np.quantile(total[total > 0], 0.98) if total.any() else 1
+    opacity = np.where(total > 0, 0.25 + 0.75 * np.sqrt(np.minimum(total / crowded, 1)), 0)
     return np.stack([*paint / np.maximum(weight, 1e-30), 255 * opacity], axis=-1).astype(np.uint8)
 
 

@@ -57,7 +57,7 @@ def class_means(scene: Scene) -> list[Plot]:
         squares = np.sum([((values[part] - mean) ** 2).sum(axis=0) for part in parts], axis=0)
         spread = np.sqrt(squares / max(len(members) - 1, 1))
         bands.append(Band(x, mean - spread, mean + spread, colour=colour))
-        lines.append(Line(x, mean, f"{name} ({len(members):,})", colour))
+        lines.append(Line(x, mean, f"{name} (n = {len(members):,})", colour))
     caption = "Each band reaches one standard deviation to either side of its mean."
     return [scene.plot("Class means", bands + lines, caption)]
 
@@ -79,7 +79,7 @@ def boxplots(scene: Scene) -> list[Plot]:
     by_class = scene.colour and scene.colour.classes and scene.curves.channels == 1
     if not by_class or len(groups) > _MOST_BOXPLOTS:
         return [_boxplot(scene, "Functional boxplot", np.arange(len(scene.curves)))]
-    return [_boxplot(scene, f"Functional boxplot: {name}", members) for name, _, members in groups]
+    return [_boxplot(scene, f"Class {name}", members) for name, _, members in groups]
 
 
 def _boxplot(scene: Scene, title: str, members: Indices) -> Plot:

@@ -74,7 +74,8 @@ def ask_simulation(parent: QWidget, on_choose: Callable[[Simulator, int], object
         for name, text in typed[kind.currentIndex()].items():
             if len(given := parse_values(method, name, text)) > 1:
                 raise InputError(f"Give one value for {name}.")
-            values |= {name: value for value in given}
+            if given:
+                values[name] = given[0]
         on_choose(validated(method, values), seed.value())
 
     explanation = "Made-up curves whose truth is known, to see what a method can and cannot find."

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QMenu
 
 from fdagui.analysis.explore.annotations import marked_test_sets
@@ -36,10 +37,15 @@ class AnalysisPanel(QFrame):
         self._session = session
         self.find_best = actions.button("find_best", "Find best model", "primary", "auto-fix")
         self.find_best.setMinimumHeight(36)
+        self.early = actions.button("early", "Decide early…", "link", "timer-outline")
         self.presets = QMenu(self, toolTipsVisible=True)
         self.presets.aboutToShow.connect(self._offer_presets)
         presets = button(
-            "Presets", lambda: None, "Start from a recipe that suits your kind of curve"
+            "Presets",
+            lambda: None,
+            "Start from a recipe that suits your kind of curve",
+            "link",
+            "book-open-outline",
         )
         presets.setMenu(self.presets)
         self.editor = RecipeEditor(session)
@@ -53,12 +59,13 @@ class AnalysisPanel(QFrame):
             "How curves are held out to test the model. Tuning never sees them.",
         )
         self._validations: list[dict[str, Any]] = []
-        steps = column(self.editor, self.editor.text, self._fault, self.hint, None)
+        steps = column(self.editor, self.editor.text, self.hint, None)
         layout = column(
-            label("ANALYSIS", "heading"),
+            row(label("ANALYSIS", "heading"), None, self.early),
             self.find_best,
             row(label("or build a recipe", "muted"), None, presets),
             area := scrolling(steps),
+            self._fault,
             row(self.add_step, self.run),
             form(self.validation),
             margin=10,
@@ -70,12 +77,16 @@ class AnalysisPanel(QFrame):
             signal.connect(self._explain)
         session.recipe_changed.connect(self._explain)
         session.step_added.connect(self.editor.unfold)
+        self.editor.unfolded.connect(
+            lambda card: QTimer.singleShot(30, card, lambda: area.ensureWidgetVisible(card, 0, 0))
+        )
 
     def _explain(self) -> None:
         session = self._session
         steps, whole = session.recipe.steps, session.recipe.steps and session.recipe.goals
         wrong = session.recipe_fault or (session.recipe_obstacle if whole else "")
         say(self._fault, wrong)
+        self.early.setVisible(session.goal == "classification")
         start = (
             "A recipe is a few steps that end in a predictor. Add steps, or start from a preset."
         )

@@ -146,6 +146,8 @@ class CurveTable(Grid):
         self.lines.refused.connect(lambda message: tell(self.window(), message))
         self.selectionModel().selectionChanged.connect(self._choose)
         session.data_changed.connect(self._load)
+        session.opened.connect(self._start_afresh)
+        session.plan_changed.connect(self._put_target_first)
         session.selection.changed.connect(self._follow)
 
     def filter(self, query: str) -> None:
@@ -172,9 +174,22 @@ class CurveTable(Grid):
                 [f"{name} ", *(_brief(lines.cell(row, k)) for row in sample)]
                 for k, name in enumerate(lines.names)
             ]
-            self.fit_columns(texts, 150)
+            self.fit_columns(texts, 120)
             self.setColumnWidth(0, self.columnWidth(0) + 20)
         self._rearrange()
+
+    def _start_afresh(self) -> None:
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.scrollToTop()
+        self.horizontalScrollBar().setValue(0)
+
+    def _put_target_first(self) -> None:
+        names, header = self.lines.names, self.horizontalHeader()
+        wanted = sorted(
+            range(len(names)), key=lambda k: (k > 0, names[k] != self._session.plan.target)
+        )
+        for place, position in enumerate(wanted):
+            header.moveSection(header.visualIndex(position), place)
 
     def _rearrange(self) -> None:
         data, query, header = self._session.data, self._query, self.horizontalHeader()
@@ -193,6 +208,7 @@ class CurveTable(Grid):
         self.lines.arrange(self._session.data, order)
         if moved or not self.selectionModel().hasSelection() or not self.lines.chosen.any():
             self._follow()
+        self._put_target_first()
         self.viewport().update()
         self.arranged.emit()
 

@@ -283,7 +283,17 @@ class CurvesPanel(QFrame):
         view.canvas.wheel_zooms = True
         view.canvas.use_tool(self.tool)
         view.canvas.cropped.connect(self._crop)
+        view.canvas.moved.connect(lambda: self._follow(view))
         return view
+
+    def _follow(self, leader: PlotView) -> None:
+        """Panels along the same x zoom and pan together."""
+        box = leader.canvas.box
+        for canvas in (view.canvas for view in self.views if view is not leader):
+            if all(box.autoRangeEnabled()):
+                canvas.fit()
+            elif canvas.plot.x_label == leader.canvas.plot.x_label:
+                canvas.box.setXRange(*box.viewRange()[0], padding=0)
 
     def _arrange(self) -> None:
         count = max(len(self._plots), 1)

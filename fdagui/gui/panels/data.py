@@ -56,7 +56,7 @@ class DataPanel(QFrame):
         )
         self.note = label(role="warning", wrap=True)
         self._all_notes = button(
-            "", self._show_notes, "Every remark, repair and edit", symbol="information-outline"
+            "", self._show_notes, "Every remark, repair and edit", "link", "information-outline"
         )
         self._menu = actions.menu(self, *_EDITS)
         edit = button("Edit", lambda: None, "Exclude, relabel, add columns, average, crop")
@@ -86,7 +86,7 @@ class DataPanel(QFrame):
     def _refresh(self) -> None:
         data, plan, target = self._session.data, self._session.plan, self._session.target
         self._name.setText(data.name)
-        self._summary.setText(data.summary)
+        self._summary.setText("\n".join(data.summary.rsplit(", ", 1)))
         self.target.offer(
             [(name, name) for name in data.columns] or [("no labels yet", "")], plan.target
         )

@@ -15,7 +15,7 @@ from fdagui.gui.settings import settings
 from fdagui.gui.widgets import column
 
 _SIDE_SHARE = 0.17
-_NARROWEST_SIDE = 270
+_NARROWEST_SIDE = 280
 
 
 class Panels(QWidget):
@@ -56,7 +56,6 @@ class Panels(QWidget):
         side = max(_NARROWEST_SIDE, round(width * _SIDE_SHARE))
         self.curves.show()
         self._size("across", [side, width - 2 * side - 28, side])
-        self._size("right", [5_800, 4_200])
         self._share_height()
 
     def _suit_runs(self) -> None:
@@ -66,10 +65,11 @@ class Panels(QWidget):
     def _share_height(self) -> None:
         """The curves have most of it until there is a result to read."""
         self._had_runs = bool(self._session.entries)
-        self._size("middle", [3_800, 6_200] if self._had_runs else [8_000, 2_000])
+        self._size("middle", [4_200, 5_800] if self._had_runs else [8_000, 2_000])
+        self._size("right", [6_000, 4_000] if self._had_runs else [8_000, 2_000])
 
     def _key(self, name: str) -> str:
-        return f"splitters/{name}" + "-results" * (name == "middle" and self._had_runs)
+        return f"splitters/{name}" + "-results" * (name != "across" and self._had_runs)
 
     def _size(self, name: str, usual: list[int]) -> None:
         state = settings().value(self._key(name))

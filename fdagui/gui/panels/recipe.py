@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from fdagui.analysis.explore.building import in_use, with_values
@@ -42,7 +43,7 @@ class StepCard(QFrame):
         title = Elided(f"{position + 1}  {name}")
         title.setToolTip(tip(f"{name}\n{step.method.summary()}"))
         self._given = Elided(role="muted")
-        self._given.setContentsMargins(28, 0, 0, 2)
+        self._given.setIndent(26)
         self.remove = tool("close", f"Remove {name}", partial(editor.remove, position))
         self._layout = column(
             row(self.fold, title, None, self.remove, spacing=2), self._given, spacing=0, margin=3
@@ -74,14 +75,15 @@ class StepCard(QFrame):
             "help-circle-outline", f"About {method.name()}", lambda: show_method(editor, method)
         )
         buttons = row(None, self.earlier, self.later, about, spacing=0)
-        self._body = holding(
-            column(label(method.summary(), "muted", wrap=True), self.form, buttons, spacing=4)
-        )
+        summary = [] if method.parameters() else [label(method.summary(), "muted", wrap=True)]
+        self._body = holding(column(*summary, self.form, buttons, spacing=2))
         self._body.setContentsMargins(5, 0, 3, 0)
         return self._body
 
 
 class RecipeEditor(QWidget):
+    unfolded = Signal(QWidget)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -100,6 +102,7 @@ class RecipeEditor(QWidget):
     def unfold(self, position: int, toggle: bool = False) -> None:
         self._unfolded = None if toggle and position == self._unfolded else position
         self._refresh()
+        self.unfolded.emit(self.cards[position])
 
     def remove(self, position: int) -> None:
         self._unfolded = None

@@ -1,5 +1,6 @@
 """The drawing area of a plot: axes, zooming, hovering and selecting."""
 
+import textwrap
 from enum import Enum
 from html import escape
 
@@ -51,6 +52,8 @@ _CURSORS = {
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     cropped = Signal(float, float)
+    moved = Signal()
+    """The user has zoomed or panned."""
 
     def __init__(self, selection: CurveSelection) -> None:
         super().__init__()
@@ -62,7 +65,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
         self._axes = pg.AxisItem("bottom", maxTickLength=4), pg.AxisItem("left", maxTickLength=4)
         grid = pg.GraphicsLayout()
-        grid.setContentsMargins(0, 6, 14, 0)
+        grid.setContentsMargins(2, 6, 14, 4)
         grid.setSpacing(0)
         grid.addItem(self._axes[1], 0, 0)
         grid.addItem(self.box, 0, 1)
@@ -70,6 +73,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         for axis in self._axes:
             axis.linkToView(self.box)
             axis.enableAutoSIPrefix(False)
+            axis.setTickDensity(0.75)
             axis.setStyle(maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=12)
         self.setCentralItem(grid)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -141,11 +145,18 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def _label_axes(self) -> None:
         texts, rooms = (
             (self.plot.x_label, self.plot.y_label),
-            (self.width() - 70, self.height() - 46),
+            (self.width() - 70, self.height() - 50),
         )
         for axis, text, room in zip(self._axes, texts, rooms, strict=True):
-            short = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, room)
-            axis.setLabel(escape(short), color=theme().colours.muted)
+            metrics, lines = self.fontMetrics(), [text]
+            if metrics.horizontalAdvance(text) > room:
+                lines = (
+                    textwrap.wrap(text, max(len(text) // 2 + 4, 1), break_long_words=False) or lines
+                )
+                lines[1:] = [" ".join(lines[1:])] if lines[1:] else []
+            short = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
+            html = "<br>".join(map(escape, short))
+            axis.setLabel(html, color=theme().colours.muted)
 
     def _emphasise(self) -> None:
         self._remove(self._emphasis)
@@ -211,6 +222,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.cropped.emit(*sorted((start.x(), end.x())))
         elif self.tool is Tool.ZOOM and start.x() != end.x() and start.y() != end.y():
             self.box.setRange(QRectF(start, end).normalized(), padding=0)
+            self.moved.emit()
         elif self.tool is Tool.SELECT and self.selectable:
             outline = [(place.x(), place.y()) for place in self._trail]
             layers = [item.layer for item in self.selectable]
@@ -230,6 +242,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._hover(pixel)
         elif self.tool is Tool.PAN or event.buttons() & Qt.MouseButton.MiddleButton:
             self.box.translateBy(self._trail[0] - self._place(pixel))
+            self.moved.emit()
         elif len(self._trail) > 1 or (pixel - self._pressed_at).manhattanLength() > 4:
             self.readout.hide()
             self._trail.append(self._place(pixel))
@@ -250,6 +263,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit()
+        self.moved.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if not self.wheel_zooms and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -257,6 +271,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return
         factor = 0.9985 ** event.angleDelta().y()
         self.box.scaleBy((factor, factor), self._place(event.position().toPoint()))
+        self.moved.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := _PANS.get(Qt.Key(event.key())):

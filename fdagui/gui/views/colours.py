@@ -1,6 +1,6 @@
 """The colours of layers, and the legend that explains them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from html import escape
 
@@ -65,15 +65,16 @@ def image_levels(image: Image) -> tuple[float, float]:
     return (low, high) if high > low else (low - 1, high + 1)
 
 
-def legend(layers: Iterable[Layer]) -> str:
+def legend(layers: Sequence[Layer]) -> str:
     """Rich text. A class links to its name, so that a click can select it."""
-    entries = list(dict.fromkeys(entry for layer in layers for entry in _entries(layer)))
+    most = _LONGEST_NAME if sum(bool(layer.label) for layer in layers) <= 8 else _LONGEST_NAME // 2
+    entries = list(dict.fromkeys(entry for layer in layers for entry in _entries(layer, most)))
     if len(entries) > _MOST_ENTRIES:
         entries[_MOST_ENTRIES:] = [_words(f"and {len(entries) - _MOST_ENTRIES} more")]
     return "&nbsp;&nbsp; ".join(entries)
 
 
-def _entries(layer: Layer) -> Iterator[str]:
+def _entries(layer: Layer, most: int) -> Iterator[str]:
     if isinstance(layer, Image):
         shades = colour_map(layer.diverging).mapToQColor(np.linspace(0, 1, _SHADES))
         yield _scale(layer.label, *image_levels(layer), shades)
@@ -88,7 +89,11 @@ def _entries(layer: Layer) -> Iterator[str]:
         )
         dashed = not isinstance(layer, Bundle) and getattr(layer, "dashed", False)
         opacity = 0.45 if isinstance(layer, Band) else 1.0
-        yield _entry("╍" if dashed else symbol, colour_of(layer.colour, opacity), layer.label)
+        yield _entry(
+            "╍" if dashed else symbol,
+            colour_of(layer.colour, opacity),
+            _shortened(layer.label, most),
+        )
 
 
 def _target_entries(target: Target) -> Iterator[str]:
@@ -96,8 +101,9 @@ def _target_entries(target: Target) -> Iterator[str]:
     present = np.flatnonzero(target.counts) if target.classes else []
     if len(present):
         yield _words(f"{target.name}:")
+    most = _LONGEST_NAME if len(present) <= 6 else _LONGEST_NAME // 3
     for code in present:
-        entry = _entry("●", colour_of(int(code)), target.classes[code])
+        entry = _entry("●", colour_of(int(code)), _shortened(target.classes[code], most))
         yield f"<a href='{code}' style='{style}'>{entry}</a>"
     if not target.classes and target.known.any():
         values, shades = target.values[target.known], map(_shade, np.linspace(0, 1, _SHADES))
@@ -117,7 +123,11 @@ def _scale(name: str, low: float, high: float, shades: Iterable[QColor]) -> str:
     return f"{_words(start, 80)}{bar}{_words(f' {shown(high)}')}"
 
 
+def _shortened(text: str, most: int) -> str:
+    """Without its middle, since names often differ only at the end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
 def _words(text: str, most: int = _LONGEST_NAME) -> str:
     """Escaped, and never broken across lines."""
-    text = text if len(text) <= most else f"{text[: most - 12]}…{text[-11:]}"
-    return escape(text).replace(" ", "&nbsp;").replace("-", "-&#8288;")
+    return escape(_shortened(text, most)).replace(" ", "&nbsp;").replace("-", "-&#8288;")

@@ -133,7 +133,7 @@ class BundleItem(_Item):
         if self.count > MOST_LINES or points > _MOST_LINE_POINTS:
             return False
         # Taking the colours in turns keeps the last one from burying the others.
-        turns = 1 if len(self.groups) in (0, 1) else 3
+        turns = 1 if len(self.groups) < 2 else max(2, 32 // len(self.groups))
         lines = [
             (geometry.polyline(curves, channel, rows[turn::turns]), colour)
             for turn in range(turns)

@@ -15,7 +15,7 @@ from fdagui.gui.views.items import BundleItem, PointsItem
 from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Line, Marks, Plot, Points
 
 _MOST_THICK_POINTS = 6_000
-_TEXT_LEVELS = 4
+_TEXT_SHARE = 0.2
 
 
 def items_of(plot: Plot) -> list[QGraphicsItem]:
@@ -68,7 +68,7 @@ def _band(band: Band) -> QGraphicsItem:
     x, y = np.r_[band.x[seen], band.x[seen][::-1]], np.r_[band.low[seen], band.high[seen][::-1]]
     item = QGraphicsPathItem(pg.arrayToQPath(x, y))
     item.setPen(pg.mkPen(None))
-    item.setBrush(colour_of(band.colour, 0.35 if band.colour is None else 0.22))
+    item.setBrush(colour_of(band.colour, 0.28 if band.colour is None else 0.22))
     return item
 
 
@@ -120,10 +120,11 @@ class _MarksItem(pg.GraphicsObject):  # type: ignore[misc]
             painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
         painter.setPen(QColor(colours.text))
         metrics, taken = painter.fontMetrics(), list[QRectF]()
+        levels = max(1, int(_TEXT_SHARE * frame.height() / metrics.height()))
         for x, text in places:
             width, height = metrics.horizontalAdvance(text) + 6, metrics.height()
             left = max(frame.left(), min(x - width / 2, frame.right() - width))
-            for level in range(_TEXT_LEVELS if text else 0):
+            for level in range(levels if text else 0):
                 box = QRectF(left, frame.top() + level * height, width, height)
                 if not any(box.intersects(other) for other in taken):
                     taken.append(box)

@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
 
-from fdagui.data import Target
+from fdagui.data import Indices, Target
 from fdagui.gui import exports
 from fdagui.gui.selection import CurveSelection
 from fdagui.gui.theme import theme
 from fdagui.gui.views.canvas import Canvas
 from fdagui.gui.views.colours import legend
-from fdagui.gui.widgets import Elided, column, label, row, say, tool
-from fdagui.plugin import Plot
+from fdagui.gui.widgets import Elided, column, label, row, say, tip, tool
+from fdagui.plugin import Bundle, Plot, Points
 
 
 class PlotView(QWidget):
@@ -63,6 +63,7 @@ class Legend(QLabel):
         self._selection = selection
         self._plots: list[Plot] = []
         self.linkActivated.connect(self._select_class)
+        self.linkHovered.connect(self._name_class)
         theme().changed.connect(self._repaint)
 
     def explain(self, plots: list[Plot]) -> None:
@@ -70,12 +71,26 @@ class Legend(QLabel):
         self._repaint()
 
     def _repaint(self) -> None:
-        say(self, legend(layer for plot in self._plots for layer in plot.layers))
+        say(self, legend([layer for plot in self._plots for layer in plot.layers]))
+
+    def _coloured(self) -> list[tuple[Target, Indices | None]]:
+        layers = (layer for plot in self._plots for layer in plot.layers)
+        return [
+            (layer.colour, layer.rows)
+            for layer in layers
+            if isinstance(layer, Bundle | Points) and isinstance(layer.colour, Target)
+        ]
+
+    def _name_class(self, code: str) -> None:
+        names = [
+            name for target, _ in self._coloured() if code for name in target.classes[int(code) :]
+        ]
+        self.setToolTip(tip(f"{names[0]}\nClick to select." if names else ""))
 
     def _select_class(self, code: str) -> None:
-        members = [np.arange(0)]
-        for layer in (layer for plot in self._plots for layer in plot.layers):
-            colour, rows = getattr(layer, "colour", None), getattr(layer, "rows", None)
-            if isinstance(colour, Target) and rows is not None:
-                members.append(rows[colour.values == int(code)])
-        self._selection.choose(np.concatenate(members))
+        members = [
+            rows[target.values == int(code)]
+            for target, rows in self._coloured()
+            if rows is not None
+        ]
+        self._selection.choose(np.concatenate([np.arange(0), *members]))

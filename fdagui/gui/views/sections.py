@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
 from fdagui.gui.selection import CurveSelection
 from fdagui.gui.views.plot import PlotView
 from fdagui.gui.views.table import TableView
-from fdagui.gui.widgets import column, discard, label, literal, named, scrolling
+from fdagui.gui.widgets import column, discard, label, literal, named, row, scrolling
 from fdagui.plugin import Plot, Table, View
 from fdagui.plugin.views import Section
 
-_NARROWEST_COLUMN = 350
+_NARROWEST = 260
 _GAP = 20
 
 
@@ -39,10 +39,8 @@ class Page(QWidget):
         super().__init__()
         self._views, self._selection = views, selection
         self.widgets: list[QWidget] = []
-        self._grid = QGridLayout()
-        self._grid.setHorizontalSpacing(_GAP)
-        self._grid.setVerticalSpacing(12)
-        content = column(self._grid, None)
+        self._lines = column(spacing=12)
+        content = column(self._lines, None)
         content.setContentsMargins(0, 8, 4, 0)
         self.setLayout(column(scrolling(content)))
         self._next = QTimer(self, singleShot=True, interval=1)
@@ -65,22 +63,43 @@ class Page(QWidget):
             self._next.start()
 
     def _arrange(self) -> None:
-        width, line, place = self.width() - 14, 0, 0
-        columns = 2 if width >= 2 * _NARROWEST_COLUMN + _GAP and len(self._views) > 1 else 1
-        for position in range(2):
-            self._grid.setColumnStretch(position, int(position < columns))
+        """Two views share a line where both fit."""
+        room, lines = self.width() - _GAP - 14, list[list[QWidget]]()
         for widget in self.widgets:
-            wide = isinstance(widget, TableView) and widget.natural_width > (width - _GAP) / 2
-            span = columns if wide else 1
-            if place + span > columns:
-                line, place = line + 1, 0
-            self._grid.removeWidget(widget)
-            self._grid.addWidget(widget, line, place, 1, span, Qt.AlignmentFlag.AlignTop)
-            place += span
-            if isinstance(widget, PlotView):
-                widget.canvas.setFixedHeight(max(190, min(self.height() - 90, 380)))
-            elif isinstance(widget, TableView) and len(self._views) == 1:
-                widget.limit_rows(max(5, self.height() // 22 - 4))
+            if lines and len(lines[-1]) == 1 and _need(lines[-1][0]) + _need(widget) <= room:
+                lines[-1].append(widget)
+            else:
+                lines.append([widget])
+        for position, widgets in enumerate(lines):
+            if position == self._lines.count():
+                self._lines.addLayout(row(spacing=_GAP))
+            line = self._lines.itemAt(position).layout()
+            assert isinstance(line, QBoxLayout)
+            for widget, width in zip(widgets, _widths(widgets, room), strict=True):
+                line.removeWidget(widget)
+                line.addWidget(widget, width, Qt.AlignmentFlag.AlignTop)
+                if isinstance(widget, PlotView):
+                    height = min(self.height() - 84, round(0.85 * width), 420)
+                    widget.canvas.setFixedHeight(max(170, height))
+                elif isinstance(widget, TableView) and len(self._views) == 1:
+                    widget.limit_rows(max(5, self.height() // 22 - 4))
+
+
+def _widths(widgets: list[QWidget], room: int) -> list[int]:
+    """A table takes what it needs, and leaves the rest to a plot or a text."""
+    tables = [isinstance(widget, TableView) for widget in widgets]
+    if len(widgets) == 1 or not any(tables):
+        return [room // len(widgets)] * len(widgets)
+    needs = list(map(_need, widgets))
+    spare = room - sum(needs)
+    shares = [0.5, 0.5] if all(tables) else [0.2 if table else 0.8 for table in tables]
+    return [round(need + share * spare) for need, share in zip(needs, shares, strict=True)]
+
+
+def _need(widget: QWidget) -> int:
+    if isinstance(widget, TableView):
+        return max(widget.natural_width, _NARROWEST - 30)
+    return _NARROWEST + 20 * isinstance(widget, PlotView)
 
 
 class SectionTabs(QTabWidget):

@@ -29,6 +29,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _MOST_ROWS_SHOWN = 20
 _MEASURED_ROWS = 30
+_LONGEST_HEADINGS = 60
 
 
 class Grid(QTableView):
@@ -39,12 +40,13 @@ class Grid(QTableView):
         named(self, name).setModel(model)
         model.setParent(self)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         # With the table's own selection, painting the header would ask about every selected row.
         header.setSelectionModel(QItemSelectionModel(model, self))
 
@@ -52,7 +54,7 @@ class Grid(QTableView):
         """Size each column by some of its texts."""
         metrics = self.fontMetrics()
         for position, cells in enumerate(texts):
-            width = max(map(metrics.horizontalAdvance, cells)) + 16
+            width = max(map(metrics.horizontalAdvance, cells)) + 15
             self.setColumnWidth(position, min(width, widest))
 
 
@@ -61,6 +63,9 @@ class _Cells(QAbstractTableModel):
         super().__init__()
         self.table, self.selection = table, selection
         self.chosen = np.zeros(0, dtype=bool)
+        square = table.shaded and table.header[1:] == tuple(cells[0] for cells in table.cells)
+        self.numbered = square and sum(map(len, table.header[1:])) > _LONGEST_HEADINGS
+        """Whether the rows of a square table are numbered, and its columns go by those numbers."""
         first = table.cells[:_MEASURED_ROWS]
         self.numeric = [
             any(isinstance(cells[k], int | float) for cells in first)
@@ -78,6 +83,13 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.table.header)
 
+    def text(self, row: int, column: int) -> str:
+        text = shown(self.table.cells[row][column])
+        return f"{row + 1}:  {text}" if self.numbered and not column else text
+
+    def heading(self, column: int) -> str:
+        return str(column) if self.numbered and column else self.table.header[column]
+
     def curves_behind(self, row: int, column: int) -> Indices:
         links = self.table.rows[row] if self.table.rows else ()
         rows = links[column if len(links) > 1 else 0] if links else None
@@ -86,7 +98,7 @@ class _Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         cell = self.table.cells[index.row()][index.column()]
         if role == Role.DisplayRole:
-            return shown(cell)
+            return self.text(index.row(), index.column())
         if role == Role.TextAlignmentRole:
             centred = self.table.shaded and index.column()
             aligned = RIGHT if self.numeric[index.column()] else LEFT
@@ -115,8 +127,9 @@ class _Cells(QAbstractTableModel):
             return None
         if role == Role.TextAlignmentRole and not (self.table.shaded and section):
             return RIGHT if self.numeric[section] else LEFT
-        text = self.table.header[section]
-        return text if role == Role.DisplayRole else tip(text) if role == Role.ToolTipRole else None
+        if role == Role.ToolTipRole:
+            return tip(self.table.header[section])
+        return self.heading(section) if role == Role.DisplayRole else None
 
 
 class TableView(QWidget):
@@ -128,9 +141,18 @@ class TableView(QWidget):
         self.grid = grid = Grid(self._cells, f"Table: {table.title}")
         if all(len(links) == 1 for links in table.rows) and table.rows:
             grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        measured = (table.header, *table.cells[:_MEASURED_ROWS])
-        grid.fit_columns([list(map(shown, cells)) for cells in zip(*measured, strict=True)], 340)
-        self.natural_width = grid.horizontalHeader().length() + 12
+        cells, measured = (
+            self._cells,
+            range(len(table.cells))[:: 1 + len(table.cells) // _MEASURED_ROWS],
+        )
+        texts = [
+            [cells.heading(k), *(cells.text(r, k) for r in measured)]
+            for k in range(len(table.header))
+        ]
+        grid.fit_columns(texts, 200 if table.shaded else 340)
+        self.natural_width = grid.horizontalHeader().length() + 10 * (
+            len(table.cells) > _MOST_ROWS_SHOWN
+        )
         self.limit_rows(_MOST_ROWS_SHOWN)
         heading = row(
             Elided(table.title, "title"),
