@@ -7,8 +7,8 @@ import numpy as np
 
 from fdagui.analysis.calibration import softmax
 from fdagui.analysis.recipe import value_text
-from fdagui.data import Array, Curves, Indices, InputError, Record
-from fdagui.plugin import Data, Fit, PredictorFit, Preprocessor, Selection, Step, Value
+from fdagui.data import Array, Curves, Indices, InputError, Record, Target
+from fdagui.plugin import Data, Fit, PredictorFit, Preprocessor, Selection, Step, Task, Value
 
 BATCH_VALUES = 8_000_000
 
@@ -91,6 +91,18 @@ class Chain(Record):
         """The range of x that the chain depends on."""
         first = self.steps[0].method
         return first.reads() if isinstance(first, Preprocessor) else (-np.inf, np.inf)
+
+
+def fit_steps(
+    settings: Iterable[Step], data: Data, target: Target, task: Task
+) -> tuple[FittedStep, ...]:
+    """Each step fitted on what the one before gives."""
+    steps: list[FittedStep] = []
+    for setting in settings:
+        task.check()
+        data = as_input(setting, transformed(steps[-1:], data))
+        steps.append(FittedStep(setting, setting.fit(data, target, task)))
+    return tuple(steps)
 
 
 def transformed(steps: Iterable[FittedStep], data: Data) -> Data:

@@ -43,12 +43,10 @@ class Fitted(Record):
                 margin = prediction_margin(errors, len(np.unique(study.groups[study.training])))
         return cls(tuple(trials[i].tuned.chain for i in used), weights[used], margin)
 
-    def model(self, study: Study, recipe: str, whole: bool = True) -> Model:
+    def model(self, study: Study, recipe: str, whole: bool = True, until: float = np.inf) -> Model:
         """`whole` adds the model of unusual curves, which takes a few more fits."""
-        reads = (
-            min(chain.reads[0] for chain in self.chains),
-            max(chain.reads[1] for chain in self.chains),
-        )
+        starts, ends = zip(*(chain.reads for chain in self.chains), strict=True)
+        reads = min(starts), min(max(ends), until)
         rows, data = study.rows[study.training], study.data
         given = data.curves if len(rows) == len(data) else data.curves[rows]
         domain = Domain.of(given, study.training_curves, reads)

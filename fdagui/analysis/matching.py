@@ -1,25 +1,18 @@
 """Bring new curves onto the x values and channels that a model was trained on."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from fdagui.data import (
-    AnyCurves,
-    Array,
-    Axes,
-    Curves,
-    Dataset,
-    InputError,
-    IrregularCurves,
-    Record,
-    listing,
-    within,
-)
+from fdagui.data import AnyCurves, Array, Axes, Curves, Dataset, InputError, Record, listing, within
 from fdagui.data.grid import fill_gaps, interpolate
 
 _SAME_X = 0.05
 """x values closer than this share of a grid step differ by rounding alone."""
 _WIDEST_HOLE = 0.1
 """A longer stretch with no values, as a share of the range, is not filled in."""
+_SPARSE_REACH = 0.05
+"""How far new sparse curves may reach beyond the training range, as a share of it."""
 
 
 class Domain(Record):
@@ -31,31 +24,35 @@ class Domain(Record):
     span: tuple[float, float]
     """The range that is used."""
     needed: tuple[float, float]
-    """The part of it that every training curve covered, and so every new one must."""
+    """A curve must start by the first and last until the second, as all training curves did."""
     widest_hole: float
     """The longest stretch without values that a curve may have."""
 
     @classmethod
     def of(cls, given: AnyCurves, used: AnyCurves, reads: tuple[float, float]) -> "Domain":
         """`given` are the training curves with their gaps, `used` as the methods saw them."""
-        span = within(used[:1] if isinstance(used, Curves) else used, *reads).span
-        x = used.x if isinstance(used, Curves) else None
-        if isinstance(given, Curves) and not np.isnan(given.values.sum()):
-            return cls(given.axes, x, span, span, _WIDEST_HOLE * (span[1] - span[0]))
-        inside = within(given, *span)
-        observed = [own for row in range(len(inside)) if len(own := _observed(inside, row)[0])]
-        needed = max(own[0] for own in observed), min(own[-1] for own in observed)
-        hole = max(
-            _WIDEST_HOLE * (span[1] - span[0]), *(np.diff(own).max(initial=0) for own in observed)
-        )
-        if x is None:
-            # Other sparse curves will start and end elsewhere: ask only for the middle half.
-            slack = (span[1] - span[0]) / 4
-            needed, hole = (needed[0] + slack, needed[1] - slack), np.inf
-        return cls(given.axes, x, span, (float(needed[0]), float(needed[1])), float(hole))
+        low, high = within(used[:1] if isinstance(used, Curves) else used, *reads).span
+        inside = within(given[:1] if _is_complete(given) else given, low, high)
+        observed = [x for row in range(len(inside)) if len(x := _observed(inside, row)[0])]
+        first, last = float(max(x[0] for x in observed)), float(min(x[-1] for x in observed))
+        length = high - low
+        if isinstance(used, Curves):
+            holes = (_holes(x, used.x).max(initial=0) for x in observed)
+            return cls(
+                given.axes,
+                used.x,
+                (low, high),
+                (first, last),
+                float(max(_WIDEST_HOLE * length, *holes)),
+            )
+        # Other sparse curves will start and end elsewhere, so ask less of them.
+        reach = _SPARSE_REACH * length
+        span = max(low - reach, reads[0]), min(high + reach, reads[1])
+        return cls(given.axes, None, span, (first + length / 4, last - length / 4), np.inf)
 
     @property
     def grid(self) -> Array | None:
+        """The part of `x` that is used."""
         return (
             None if self.x is None else self.x[(self.x >= self.span[0]) & (self.x <= self.span[1])]
         )
@@ -70,18 +67,20 @@ class Domain(Record):
 
     def match(self, data: Dataset) -> tuple[AnyCurves, list[str]]:
         """Each curve is matched on its own, so a batch changes nothing."""
-        curves = self._with_channels(data.curves)
-        notes = []
-        if self.axes.x_unit and curves.axes.x_unit not in ("", self.axes.x_unit):
+        curves, grid, notes = self._with_channels(data.curves), self.grid, []
+        if self.axes.x_unit and data.curves.axes.x_unit not in ("", self.axes.x_unit):
             notes.append(
-                f"x is in {curves.axes.x_unit} here, but was in {self.axes.x_unit} in training."
+                f"x is in {data.curves.axes.x_unit} here, but was in {self.axes.x_unit} in training."
             )
-        grid = self.grid
-        shared = isinstance(curves, Curves) and not np.isnan(curves.values.sum())
-        for row in range(1 if shared else len(curves)):
+        complete = _is_complete(curves)
+        parts = (
+            [(curves.x, curves.values)]
+            if complete
+            else [_observed(curves, row) for row in range(len(curves))]
+        )
+        for row, (x, _) in enumerate(parts):
             self._check_cover(
-                _observed(curves, row)[0],
-                "The new curves cover" if shared else f"Curve {data.ids[row]} covers",
+                x, "The new curves cover" if complete else f"Curve {data.ids[row]} covers"
             )
         if grid is None:
             sparse = curves.as_irregular() if isinstance(curves, Curves) else curves
@@ -89,26 +88,19 @@ class Domain(Record):
             if len(inside.x) < len(sparse.x):
                 notes.append(f"Points outside {self.axes.between(*self.span)} were not used.")
             return inside, notes
-        parts = (
-            [(curves.x, curves.values)]
-            if shared
-            else [_observed(curves, row) for row in range(len(curves))]
-        )
         on_grid = [_onto(x, values, grid) for x, values in parts]
         if any(resampled for _, resampled in on_grid):
             notes.append(f"The curves were resampled onto the model's {len(grid):,} x values.")
-        values = on_grid[0][0] if shared else np.stack([values for values, _ in on_grid])
+        values = on_grid[0][0] if complete else np.stack([values for values, _ in on_grid])
         if len(blank := np.flatnonzero(np.isnan(values.sum(axis=(1, 2))))):
             raise InputError(f"A channel has no values in these curves: {data.named(blank)}.")
         return Curves(grid, values, self.axes), notes
 
     def _with_channels(self, curves: AnyCurves) -> AnyCurves:
         wanted, given = ([name.casefold() for name in a.channels] for a in (self.axes, curves.axes))
-        if set(wanted) <= set(given) and wanted != given:
+        if wanted != given and set(wanted) <= set(given):
             values = curves.values.take([given.index(name) for name in wanted], axis=-2)
-            if isinstance(curves, Curves):
-                return Curves(curves.x, values, self.axes)
-            return IrregularCurves(curves.x, values, curves.offsets, self.axes)
+            return replace(curves, values=values, axes=self.axes)
         # Channels that share no name are taken in order; a partial match is a mistake.
         if len(wanted) != len(given) or (wanted != given and set(wanted) & set(given)):
             raise InputError(
@@ -118,27 +110,34 @@ class Domain(Record):
         return curves
 
     def _check_cover(self, x: Array, subject: str) -> None:
-        grid = self.grid
-        low, high = self.needed
-        if grid is None:
-            covered = ((x >= self.span[0]) & (x <= self.span[1])).any() and (
-                low > high or (x[0] <= low and x[-1] >= high)
-            )
+        (first, last), (early, late), grid = self.needed, self.slack, self.grid
+        need = self.axes.between(first, last)
+        if first > last:
             need = f"points within {self.axes.between(*self.span)}"
-            need += f", covering at least {self.axes.between(low, high)}" if low <= high else ""
-        else:
-            covered = len(x) and x[0] <= low + self.slack[0] and x[-1] >= high - self.slack[1]
-            need = self.axes.between(*(self.needed if low <= high else self.span))
-        if not covered:
+            need += f", starting by {first:.6g}" if first < self.span[1] else ""
+            need += f", lasting until {last:.6g}" if last > self.span[0] else ""
+        overlaps = grid is not None or ((x >= self.span[0]) & (x <= self.span[1])).any()
+        if not (len(x) and overlaps and x[0] <= first + early and x[-1] >= last - late):
             extent = f"{x[0]:.6g} to {x[-1]:.6g}" if len(x) else "nothing"
             raise InputError(f"{subject} {extent}, but the model needs {need}.")
-        if grid is not None and len(x) > 2:
-            # A coarser grid is not a hole, and neither is a stretch that the model skips too.
-            skipped = np.searchsorted(grid, x[1:]) - np.searchsorted(grid, x[:-1], "right")
-            holes = (np.diff(x) > max(self.widest_hole, 3 * np.median(np.diff(x)))) & (skipped > 2)
-            if holes.any():
-                hole = self.axes.between(x[holes.argmax()], x[holes.argmax() + 1])
-                raise InputError(f"{subject} nothing from {hole}, but the model needs {need}.")
+        if grid is not None and (holes := _holes(x, grid)).max(initial=0) > self.widest_hole:
+            hole = self.axes.between(x[holes.argmax()], x[holes.argmax() + 1])
+            raise InputError(f"{subject} nothing from {hole}, but the model needs {need}.")
+
+
+def _holes(x: Array, grid: Array) -> Array:
+    """The length of each step of x that skips part of the grid, and 0 for the others.
+
+    A grid that is coarser throughout has no holes.
+    """
+    steps = np.diff(x)
+    skipped = np.searchsorted(grid, x[1:]) - np.searchsorted(grid, x[:-1], "right")
+    usual = np.median(steps) if len(steps) else 0
+    return np.where((skipped > 2) & (steps > 3 * usual), steps, 0)
+
+
+def _is_complete(curves: AnyCurves) -> bool:
+    return isinstance(curves, Curves) and not np.isnan(curves.values.sum())
 
 
 def _channel_words(axes: Axes) -> str:
@@ -155,23 +154,20 @@ def _onto(x: Array, values: Array, grid: Array) -> tuple[Array, bool]:
     """Values along the last axis at `grid`, and whether they had to be resampled."""
     if np.isnan(values.sum()):
         values = fill_gaps(x, values)
-    steps = np.gradient(grid) if len(grid) > 1 else np.ones(1)
+    steps = np.diff(grid)
+    finest = np.minimum(np.append(steps, np.inf), np.append(np.inf, steps)) if len(steps) else 0
     nearest = np.rint(np.interp(grid, x, np.arange(len(x)))).astype(np.intp)
-    same = np.abs(x[nearest] - grid) <= _SAME_X * steps
+    same = np.abs(x[nearest] - grid) <= _SAME_X * finest
     if same.all():
         return values.take(nearest, axis=-1), False
-    if (
-        np.isnan(values.sum())
-        or len(x) < 4
-        or same.sum() == ((x >= grid[0]) & (x <= grid[-1])).sum() > len(grid) / 2
-    ):
+    has_gaps = same.sum() >= ((x >= grid[0]) & (x <= grid[-1])).sum() > 0.6 * len(grid)
+    if has_gaps or len(x) < 4 or np.isnan(values.sum()):
         # Gaps in the model's own grid are filled as they were in training.
         return interpolate(x, values, np.where(same, x[nearest], grid)), True
     from scipy.interpolate import CubicSpline
 
     # Straight lines between points would blunt peaks, which derivatives then magnify.
-    spline = CubicSpline(x, values, axis=-1)
     inside = np.clip(grid, x[0], x[-1])
     end_slopes = np.diff(values[..., [0, 1, -2, -1]])[..., ::2] / np.diff(x)[[0, -1]]
     beyond = np.where(grid < x[0], end_slopes[..., :1], end_slopes[..., 1:]) * (grid - inside)
-    return np.ascontiguousarray(spline(inside) + beyond), True
+    return np.ascontiguousarray(CubicSpline(x, values, axis=-1)(inside) + beyond), True

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from fdagui.analysis.chain import FittedStep, as_input, transformed
+from fdagui.analysis.chain import FittedStep, fit_steps, transformed
 from fdagui.analysis.metrics import student
 from fdagui.analysis.recipe import Recipe
 from fdagui.analysis.registry import registry
 from fdagui.analysis.space import completed
 from fdagui.analysis.splits import kfold, renumbered
 from fdagui.data import AnyCurves, Array, Indices, Mask, Record, Target
-from fdagui.plugin import Data, Task
+from fdagui.plugin import Step, Task
 
 _LEVEL = 0.99
 """For each of the two distances, so that together they mark well under 5% of ordinary curves."""
 _MOST_CURVES = 600
+_FOLDS = 10
 
 
 class Novelty(Record):
@@ -36,24 +37,23 @@ def fit_novelty(curves: AnyCurves, groups: Indices, seed: int) -> tuple[Novelty,
     blank = Target("", np.zeros(len(curves)))
     chosen = np.sort(rng.permutation(len(curves))[:_MOST_CURVES])
 
-    def fitted(rows: Indices) -> tuple[FittedStep, ...]:
-        steps: list[FittedStep] = []
-        data: Data = curves[rows]
-        for step in recipe.steps:
-            setting = step.settings()[0]
-            steps.append(
-                FittedStep(setting, setting.fit(as_input(setting, data), blank[rows], Task(seed)))
-            )
-            data = steps[-1].transform(data)
-        return tuple(steps)
+    def fitted(settings: list[Step], rows: Indices) -> tuple[FittedStep, ...]:
+        return fit_steps(settings, curves[rows], blank[rows], Task(seed))
 
-    steps = fitted(chosen)
+    steps = fitted([step.settings()[0] for step in recipe.steps], chosen)
     batches = (curves[first : first + 2_000] for first in range(0, len(curves), 2_000))
-    distances = np.concatenate([np.asarray(transformed(steps, batch)) for batch in batches])
-    for train, test in kfold(blank[chosen], renumbered(groups[chosen]), 5, rng):
+    own = np.concatenate([np.asarray(transformed(steps, batch)) for batch in batches])
+    # The limits suit the final model only if the folds' models are of its size.
+    settled = [step.method.model_copy(update=step.fit.settled()) for step in steps]
+    held_out = own.copy()
+    for train, test in kfold(blank[chosen], renumbered(groups[chosen]), _FOLDS, rng):
         if len(train) > 1:
-            distances[chosen[test]] = transformed(fitted(chosen[train]), curves[chosen[test]])
-    return Novelty(steps, np.array([_limit(column) for column in distances.T])), distances
+            held_out[chosen[test]] = transformed(
+                fitted(settled, chosen[train]), curves[chosen[test]]
+            )
+    # With few curves of many points, T² is larger for the model's own curves than for new ones.
+    limits = np.maximum([_limit(column) for column in held_out.T], np.quantile(own, _LEVEL, axis=0))
+    return Novelty(steps, limits), held_out
 
 
 def _limit(distances: Array) -> float:

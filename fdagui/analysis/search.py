@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fdagui.analysis.calibration import fit_sharpness, softmax
-from fdagui.analysis.chain import Chain, FittedStep, Unanimous, as_input
+from fdagui.analysis.chain import Chain, FittedStep, Unanimous, as_input, fit_steps
 from fdagui.analysis.space import Branch, Space
 from fdagui.analysis.splits import Split, can_be_held_out, inner_splits, renumbered
 from fdagui.analysis.study import present_classes
@@ -63,7 +63,9 @@ def search(
     branch = space.branches[best[0]]
     start = start or Branch(branch.steps, take(branch.data, rows))
     settings = [level[index] for level, index in zip(space.levels, best[1:], strict=True)]
-    steps = _fit(start, settings[len(start.steps) - len(branch.steps) :], target, task)
+    steps = start.steps + fit_steps(
+        settings[len(start.steps) - len(branch.steps) :], start.data, target, task
+    )
     chain = Chain(steps, learned, class_count, sharpness)
     if uncalibrated and scores is None:
         own = chain.scores(start.data, len(start.steps))
@@ -88,19 +90,6 @@ def _defaults(space: Space) -> tuple[int, ...]:
         return int(np.argmax([sum(v == parameters[n].default for n, v in s) for s in level]))
 
     return 0, *map(nearest, space.levels)
-
-
-def _fit(
-    start: Branch, settings: Sequence[Step], target: Target, task: Task
-) -> tuple[FittedStep, ...]:
-    steps, data = list(start.steps), start.data
-    for position, setting in enumerate(settings):
-        task.check()
-        if position:
-            data = steps[-1].transform(data)
-        data = as_input(setting, data)
-        steps.append(FittedStep(setting, setting.fit(data, target, task)))
-    return tuple(steps)
 
 
 def _walk(
@@ -171,8 +160,7 @@ def _closed_form(
     else:
         shared = Branch(space.branches[0].steps, take(space.branches[0].data, rows))
         for level in space.levels[:-1]:
-            steps = _fit(shared, level, target, task)
-            shared = Branch(steps, steps[-1].transform(shared.data))
+            shared = shared.then(level[0], target, task)
         walks = [_walk(space.levels[-1:], shared.data, target, None, quiet)]
     scores = np.array([leaf for walk in walks for leaf in walk], dtype=np.float64)
     return scores.reshape(math.prod(space.shape), len(rows), -1), shared

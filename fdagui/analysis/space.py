@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fdagui.analysis.chain import FittedStep, as_input, width
+from fdagui.analysis.chain import FittedStep, as_input, fit_steps, width
 from fdagui.analysis.recipe import MOST_SETTINGS, Recipe, RecipeStep, too_many_settings
 from fdagui.analysis.registry import registry
 from fdagui.analysis.resources import require_memory
@@ -17,16 +17,21 @@ _TYPICAL_FEATURES = 50
 
 @dataclass(frozen=True)
 class Branch:
-    """One setting of the leading per-curve steps, and all the curves after them."""
+    """Some fitted steps, and the curves after them."""
 
     steps: tuple[FittedStep, ...]
     data: Data
+
+    def then(self, setting: Step, target: Target, task: Task) -> "Branch":
+        (step,) = fit_steps([setting], self.data, target, task)
+        return Branch((*self.steps, step), step.transform(self.data))
 
 
 @dataclass(frozen=True)
 class Space:
     text: str
     branches: list[Branch]
+    """Each setting of the leading per-curve steps, run on all the curves."""
     levels: list[list[Step]]
     """The candidate settings of each remaining step."""
     job_memory: int
@@ -70,18 +75,10 @@ def lay_out(recipe: Recipe, curves: AnyCurves, task: Task) -> Space:
     blank = Target("", np.zeros(len(curves)))
     branches = [Branch((), curves)]
     for level in levels[:shared]:
-        branches = [
-            _extended(branch, setting, blank, task) for branch in branches for setting in level
-        ]
+        branches = [branch.then(setting, blank, task) for branch in branches for setting in level]
     following = levels[shared][0]
     branches = [Branch(branch.steps, as_input(following, branch.data)) for branch in branches]
     return Space(str(recipe), branches, levels[shared:], job_memory)
-
-
-def _extended(branch: Branch, setting: Step, blank: Target, task: Task) -> Branch:
-    task.check()
-    step = FittedStep(setting, setting.fit(as_input(setting, branch.data), blank, task))
-    return Branch((*branch.steps, step), step.transform(branch.data))
 
 
 def _working_memory(levels: list[list[Step]], curves: AnyCurves) -> int:

@@ -81,3 +81,15 @@ def test_new_curves_that_carry_the_target_are_scored(bumps):
     new = bumps(curves=4, seed=1, height=9)
     new = Dataset.from_arrays(new.values, new.x, {"Class": ["A", "B", "other", None]})
     assert model.assess(new).metrics["accuracy"] == pytest.approx(2 / 3)
+
+
+def test_a_model_of_sparse_curves_states_its_own_needs():
+    rng = np.random.default_rng(0)
+    level = rng.normal(size=60)
+    values = np.where(np.arange(21) % 5 == np.arange(60)[:, None] % 5, level[:, None], np.nan)
+    model = fdagui.fit(Dataset.from_arrays(values, np.arange(21), {"y": level}), "y", "fpca | pls")
+    assert model.predict(Dataset.from_arrays([[1, 1, 1]], [-0.5, 7.3, 20.5])) == pytest.approx(
+        1, abs=0.1
+    )
+    with pytest.raises(fdagui.InputError, match="cover 30 to 40, but the model needs"):
+        model.predict(Dataset.from_arrays([[1, 1]], [30, 40]))

@@ -159,7 +159,9 @@ class _Search:
     def _model(self, time: float) -> Model:
         study = self._cut(time)
         trial = run_trial(self.recipe, self._setup(study, [], study.training), self.pool, 0)
-        return Fitted.of(study, [trial], np.ones(1), None).model(study, str(self.recipe))
+        return Fitted.of(study, [trial], np.ones(1), None).model(
+            study, str(self.recipe), until=time
+        )
 
     def _choose(self, areas: rules.Areas) -> int:
         if self.rule == "wilcoxon":

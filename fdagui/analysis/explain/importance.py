@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fdagui.analysis.chain import width
 from fdagui.analysis.coefficients import Coefficients
 from fdagui.analysis.explain import pictures
 from fdagui.analysis.model import Model
@@ -13,7 +14,7 @@ from fdagui.plugin import Band, Bars, Layer, Line, Marks, Plot, Selection, Table
 from fdagui.plugin.views import Cell
 
 _WINDOWS = 48
-_PROBED_CURVES = 20
+_PROBED_VALUES = 10_000
 _TOP_REGIONS = 5
 
 
@@ -23,7 +24,8 @@ def importance(model: Model) -> tuple[Array, Array]:
     Erasing fades the curves smoothly into their mean, so that derivatives meet no false edge.
     The largest value is 1.
     """
-    curves = model.examples[pictures.representative(model.target, _PROBED_CURVES)]
+    probed = int(np.clip(_PROBED_VALUES // width(model.examples), 4, 20))
+    curves = model.examples[pictures.representative(model.target, probed)]
     distinct = np.unique(curves.x)
     count = max(2, min(len(distinct), _WINDOWS, 3 * _WINDOWS // curves.channels))
     # Equal numbers of points, not equal widths, so that no window is empty.
