@@ -22,7 +22,7 @@ _SWITCHES = {
 _OWN = (*_VALUES, *_SWITCHES, "where")
 _TAKEN = (
     "checksum cv data exclude exclude_rows group help json margin out permutations recipe repeats "
-    "report rule save_model save_project scheduler seed target task test"
+    "report rule save_model save_project scheduler seed simplest stopping target task test"
 )
 """The commands' own options. A reader's parameter of such a name is not offered here."""
 
