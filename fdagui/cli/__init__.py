@@ -47,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A reader such as `head` has had enough. Python would complain again on leaving.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
+    except OSError as error:
+        print(f"fdagui: {error}", file=sys.stderr)
+        return BAD_INPUT
     except SystemExit as leaving:
         # argparse leaves this way after printing help.
         if leaving.code:

@@ -6,6 +6,7 @@ fdagui early gunpoint.csv --target class --report early.pdf --save-model early.f
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from fdagui.analysis.early.result import EarlyResult
 from fdagui.analysis.early.run import DEFAULT_MARGIN, early
 from fdagui.cli.analyses import add_analysis_arguments, given_options, prepared_data, write_files
 from fdagui.cli.terminal import print_json, print_notes, print_table, progress
@@ -31,23 +32,21 @@ def run(args: Namespace) -> None:
     if args.save_model and result.time is None:
         notes.append("No model was saved, since there is no time at which to decide.")
     print_notes(notes)
-    if args.json:
-        print_json(
-            {
-                "time": result.time,
-                "rule": result.rule,
-                "recipe": result.recipe,
-                "verdict": result.verdict,
-                "curve": result.curve,
-                "notes": notes,
-            }
-        )
-    else:
-        print(result.verdict)
-        for view in (*result.sections[0].views, *result.sections[-1].views):
-            if isinstance(view, Table):
-                print_table(view)
+    model, which = result.model, "the model for the start of the curve"
     if args.stopping:
-        write_files(args, [result], result.stopping_model, "the model that stops for each curve")
-    else:
-        write_files(args, [result], result.model, "the model for the start of the curve")
+        model, which = result.stopping_model, "the model that stops for each curve"
+    try:
+        if args.json:
+            keys = "time", "rule", "recipe", "verdict", "curve"
+            print_json({**{key: getattr(result, key) for key in keys}, "notes": notes})
+        else:
+            _print(result)
+    finally:
+        write_files(args, [result], model, which)
+
+
+def _print(result: EarlyResult) -> None:
+    print(result.verdict)
+    for view in (*result.sections[0].views, *result.sections[-1].views):
+        if isinstance(view, Table):
+            print_table(view)

@@ -49,11 +49,14 @@ def run(args: Namespace) -> None:
     if args.test and (args.cv or args.repeats):
         notes.append("--test gives a fixed test set, so --cv and --repeats were not used.")
     print_notes(notes)
-    if args.json:
-        print_json(_as_json(results, notes, chosen, unlabelled))
-    else:
-        _print(results, unlabelled)
-    write_files(args, results, chosen.model if args.save_model else None, which)
+    try:
+        if args.json:
+            print_json(_as_json(results, notes, chosen, unlabelled))
+        else:
+            _print(results, unlabelled)
+    finally:
+        # Also when whatever reads the output has stopped listening.
+        write_files(args, results, chosen.model if args.save_model else None, which)
 
 
 def _chosen(results: list[Result], simplest: bool) -> tuple[Result, str]:

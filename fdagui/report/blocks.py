@@ -8,7 +8,7 @@ from fdagui.plugin import Plot, Table
 
 Style: TypeAlias = Literal[
     "title", "subtitle", "headline", "answer", "chapter", "section", "label",
-    "body", "bullet", "reference", "code",
+    "body", "detail", "bullet", "reference", "code",
 ]  # fmt: skip
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

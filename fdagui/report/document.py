@@ -24,7 +24,7 @@ from fdagui.report.blocks import Block, Exhibit, Paragraph, Style, printable
 from fdagui.report.reproduce import UNSAVED_PROJECT, AnyResult, as_command
 
 _LIBRARIES = ("fdagui", "numpy", "scipy", "scikit-learn", "numba")
-_ROWS_BESIDE_A_FIGURE = 11
+_LINES_BESIDE_A_FIGURE = 17
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ def compose(
     for section in sections:
         if views := draft.unseen(section.views):
             draft.chapter(section.title)
+            if section.title == WHAT_MATTERS and len(views) < len(section.views):
+                draft.say("body", "The figure on page one shows what the model relies on.")
             draft.show(views)
     if notes.strip():
         draft.chapter("Notes")
@@ -92,7 +94,7 @@ class _Draft:
             self._shown.add(_fingerprint(view))
             if isinstance(view, Text):
                 self.say("label", view.title)
-                self.say("body", *view.text.splitlines())
+                self.say("detail", view.text)
             else:
                 kind = "Figure" if isinstance(view, Plot) else "Table"
                 self.blocks.append(Exhibit(f"{kind} {self._next(kind)}", view))
@@ -151,9 +153,15 @@ def _page_one(draft: _Draft, entry: Entry, rivals: int) -> None:
     summary = result.sections[0].views
     draft.show(summary)
     # A small confusion matrix leaves room to show where on the curve the answer lies.
-    rows = sum(len(view.cells) for view in summary if isinstance(view, Table))
-    if rows <= _ROWS_BESIDE_A_FIGURE and not any(isinstance(view, Plot) for view in summary):
+    if sum(map(_lines, summary)) <= _LINES_BESIDE_A_FIGURE:
         draft.show(each.views[0] for each in result.sections if each.title == WHAT_MATTERS)
+
+
+def _lines(view: View) -> float:
+    """About how much of a page the view fills."""
+    if isinstance(view, Text):
+        return sum(1 + len(line) // 100 for line in view.text.splitlines())
+    return len(view.cells) if isinstance(view, Table) else np.inf
 
 
 def _data(draft: _Draft, result: AnyResult) -> None:

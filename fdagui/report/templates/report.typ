@@ -63,6 +63,7 @@
   section: heading.with(level: 2),
   label: it => block(sticky: true, above: 1.3em, below: 0.7em, strong(it)),
   body: it => par(breaking(80, it)),
+  detail: it => par(text(9.7pt, breaking(80, it))),
   bullet: it => list(breaking(80, it)),
   reference: it => par(hanging-indent: 1.5em, text(9.5pt, it)),
   code: it => block(
@@ -74,7 +75,7 @@
 
 #let first-chapter = parts.position(part => part.at("style", default: "") == "chapter")
 #for (position, part) in parts.enumerate() {
-  if position == first-chapter { pagebreak() }
+  if position == first-chapter { pagebreak(weak: true) }
   if "panels" in part { figures(part) }
   else if "rows" in part { tabulated(part) }
   else { styles.at(part.style)(part.text) }
