@@ -1,7 +1,7 @@
 """Tables as text that fits a page."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fdagui.plugin import Table
@@ -80,6 +80,11 @@ def _cut_remark(table: Table, height: int, width: int) -> str:
 
 
 def _texts(name: str, column: Sequence[Cell]) -> list[str]:
+    return list(map(column_format(name, column), column))
+
+
+def column_format(name: str, column: Sequence[Cell]) -> Callable[[Cell], str]:
+    """How to write the cells of this column, in a report or in the window."""
     sizes = [abs(cell) for cell in column if isinstance(cell, float) and 0 < abs(cell) < math.inf]
     # Nobody reads a probability of 1e-80 as anything but zero.
     decimals = 3 if name.startswith("p(") else _common_decimals(sizes)
@@ -92,7 +97,7 @@ def _texts(name: str, column: Sequence[Cell]) -> list[str]:
                 return f"{cell:#.3g}" if abs(cell) < 1 else f"{cell:#.4g}"
         return printable(shown(cell))
 
-    return [text(cell) for cell in column]
+    return text
 
 
 def _common_decimals(sizes: Sequence[float]) -> int | None:
