@@ -167,7 +167,7 @@ class Selector(Transformer):
 class Predictor(Step):
     """The last step. Derive from Classifier, Regressor, or both in that order."""
 
-    takes = ("features",)
+    takes: ClassVar[tuple[Form, ...]] = ("features",)
     goals: ClassVar[tuple[Goal, ...]] = ()
     calibrated: ClassVar[bool] = False
     """True if scores are log-probabilities. If not, they are scaled to fit held-out curves."""

@@ -39,7 +39,7 @@ class ForestFit(PredictorFit):
         if not self.classes:
             means: Array = answers.mean(axis=1)
             return means
-        votes = np.stack([(answers == k).sum(axis=1) for k in range(self.classes)], axis=1)
+        votes: Array = np.stack([(answers == k).sum(axis=1) for k in range(self.classes)], axis=1)
         return np.log((votes + 1 / self.classes) / (len(self.roots) + 1))
 
     def _answers(self, features: Array) -> Array:
@@ -80,6 +80,7 @@ class Forest(Classifier, Regressor):
     def fit(self, features: Array, target: Target, task: Task, /) -> ForestFit:
         curves, width = features.shape
         tries = min(self.features or _usual_tries(width, target), width)
+        amounts: Array
         if target.classes:
             outputs, amounts = target.values.astype(np.intp), np.ones(curves)
         else:

@@ -47,7 +47,8 @@ class KdaFit(PredictorFit):
 
     def predict(self, features: Array, /) -> Array:
         kernels = [(self.kernel, self.bandwidth)]
-        return _scores(self.scaling(features), self.examples, self.target, kernels, Task())[0]
+        scores = _scores(self.scaling(features), self.examples, self.target, kernels, Task())
+        return scores.squeeze(axis=0)
 
     def settled(self) -> dict[str, Value]:
         return {"bandwidth": self.bandwidth}
@@ -118,11 +119,12 @@ def _neighbourhood(examples: Array, task: Task) -> float:
 def _weights(squares: Array, kernel: DensityKernel, bandwidth: float) -> Array:
     if kernel == "normal":
         # Only ratios matter, and measuring from the nearest curve prevents underflow.
-        excess = squares - squares.min(axis=1, keepdims=True)
-        return np.exp(np.maximum(excess * (-0.5 / bandwidth**2), -200))
+        excess: Array = squares - squares.min(axis=1, keepdims=True)
+        return np.exp((excess * (-0.5 / bandwidth**2)).clip(min=-200))
     if kernel == "uniform":
         return (squares <= bandwidth**2 * (1 + 1e-9)).astype(float)
-    return np.maximum(1 - squares / bandwidth**2, 0) ** POWERS[kernel]
+    inside: Array = np.maximum(1 - squares / bandwidth**2, 0)
+    return inside ** POWERS[kernel]
 
 
 def _scores(

@@ -112,4 +112,5 @@ def _verdict(nearest: Indices, target: Target) -> Array:
     weights = np.tile(1 + 0.01 * 0.5 ** np.arange(nearest.shape[1]), curves)
     cells = (np.arange(curves)[:, None] * classes + values).ravel()
     votes = np.bincount(cells, weights, curves * classes).reshape(curves, classes)
-    return np.log(votes + 1 / classes)
+    scores: Array = np.log(votes + 1 / classes)
+    return scores

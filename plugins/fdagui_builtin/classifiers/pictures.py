@@ -29,4 +29,4 @@ def _canonical(scores: Array, target: Target) -> Array:
     means = target.matrix.T @ scores / target.counts[:, None] * root[:, None]
     spreads, directions = np.linalg.eigh(means + means.T)
     lengths = np.sqrt(np.maximum(spreads[:-3:-1] / 2, 1e-10))
-    return (scores @ directions[:, :-3:-1] / lengths).T
+    return np.transpose(scores @ directions[:, :-3:-1] / lengths)

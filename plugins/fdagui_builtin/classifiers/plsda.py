@@ -19,5 +19,5 @@ class Plsda(PartialLeastSquares, Classifier):
     )
 
     components: int = tuned(
-        (*range(1, 21), 25, 30), default=5, ge=1, help="How many PLS components to use"
+        (*range(1, 21), 25, 30), default=20, ge=1, help="How many PLS components to use"
     )

@@ -208,6 +208,7 @@ class _Machines:
     def _solution(self, score: int, c: float) -> DualSolution:
         """Each c starts from the power of ten below it, in a path as in a lone fit."""
         y = self._targets[score]
+        a: Array
         if c <= 1:
             a, residuals = np.zeros(len(y)), y.copy()
         else:

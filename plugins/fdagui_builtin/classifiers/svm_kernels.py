@@ -41,29 +41,31 @@ class SvmKernel(Record):
 
     def _block(self, rows: Array, columns: Array) -> Array:
         gamma, degree = self.gamma, self.degree
+        kernel: Array
         match self.name:
             case "linear":
-                return rows @ columns.T
+                kernel = rows @ columns.T
             case "polynomial":
-                return (gamma * (rows @ columns.T) + self.offset) ** degree
+                kernel = (gamma * (rows @ columns.T) + self.offset) ** degree
             case "tanh":
-                return np.tanh(gamma * (rows @ columns.T) - self.offset)
+                kernel = np.tanh(gamma * (rows @ columns.T) - self.offset)
             case "gaussian":
-                return np.exp(-gamma * squared_distances(rows, columns))
+                kernel = np.exp(-gamma * squared_distances(rows, columns))
             case "multiquadric":
                 # Only its negative is conditionally positive definite.
-                return -np.sqrt(gamma * squared_distances(rows, columns) + 1)
+                kernel = -np.sqrt(gamma * squared_distances(rows, columns) + 1)
             case "inverse_multiquadric":
-                return 1 / np.sqrt(gamma * squared_distances(rows, columns) + 1)
+                kernel = 1 / np.sqrt(gamma * squared_distances(rows, columns) + 1)
             # These two are products over the features, stretched to fall off from their peak of 1
             # as the Gaussian does.
             case "bspline":
                 stretch = math.sqrt(gamma / 1.5)
-                return _bspline(stretch * rows, np.ascontiguousarray(stretch * columns.T))
+                kernel = _bspline(stretch * rows, np.ascontiguousarray(stretch * columns.T))
             case "fourier":
                 stretch = math.sqrt(6 * gamma / (degree * (degree + 1)))
                 across = np.ascontiguousarray(stretch * columns.T)
-                return _dirichlet(stretch * rows, np.cos(across), np.sin(across), degree)
+                kernel = _dirichlet(stretch * rows, np.cos(across), np.sin(across), degree)
+        return kernel
 
 
 @compiled

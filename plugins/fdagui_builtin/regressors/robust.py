@@ -166,7 +166,7 @@ class Robust(Regressor):
     def path(
         cls, settings: Sequence[Self], train: Curves, target: Target, test: Curves, task: Task, /
     ) -> Iterator[Array]:
-        model, known = None, {}
+        model, known = (0, False), {}
         for setting in settings:
             if model != (setting.order, setting.has_intercept):
                 model = setting.order, setting.has_intercept

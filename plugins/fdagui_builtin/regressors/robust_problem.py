@@ -117,7 +117,8 @@ class RobustProblem:
         return int(needed[-1]) + 1 if len(needed) else 0
 
     def _decompose(self, count: int) -> None:
-        self._asked, self._functions = count, np.empty((0, len(self._weights)))
+        self._asked = count
+        self._functions: Array = np.empty((0, len(self._weights)))
         if self._rough.size:
             # With no intercept nothing may be centred; mirror images make the mean 0 instead.
             rows = self._rough if self._intercept else np.vstack([self._rough, -self._rough])

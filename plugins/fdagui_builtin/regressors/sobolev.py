@@ -36,7 +36,7 @@ class Sobolev:
             for lower, moment in enumerate(moments):
                 gains[:, :-1] += moment[:, 1:] * self._steps[power - lower, 1:]
             moments.append(gains[:, ::-1].cumsum(axis=1)[:, ::-1])
-        values = moments[0][:, None, :] * self._nodes[-1]
+        values: Array = moments[0][:, None, :] * self._nodes[-1]
         for moment, nodes in zip(moments[1:], self._nodes[-2::-1], strict=True):
             values += moment[:, None, :] * nodes
         return values.reshape(len(masses), -1)

@@ -94,7 +94,7 @@ def test_lda_uses_a_feature_that_varies_only_between_classes(blobs):
 def test_logistic_agrees_with_scikit_learn(classes, width, blobs, scaled):
     train, target, test = blobs(classes, width=width)
     known, new = scaled(train, test)
-    # For two classes scikit-learn penalises the difference of their weights, which is twice as much.
+    # For two classes scikit-learn penalises the difference of their weights: twice as much.
     peer = LogisticRegression(C=200 if classes == 2 else 100, solver="newton-cg", tol=1e-12)
     ours = softmax(predicted(Logistic(penalty=0.01), train, target, test), 1)
     assert_allclose(ours, peer.fit(known, target.values).predict_proba(new), atol=1e-5)
