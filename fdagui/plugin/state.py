@@ -99,7 +99,11 @@ def decode(
     for entry in document["records"]:
         header = {key: text for key, text in entry.items() if key != "fields"}
         fields = {name: visit(item) for name, item in entry["fields"].items()}
-        records.append(_build(header, fields, methods))
+        try:
+            records.append(_build(header, dict(fields), methods))
+        except (TypeError, ValueError):
+            # Another version of the plugin wrote it: keep it as it is, as if that were absent.
+            records.append(Missing(header, fields))
     missing = sorted({record.plugin for record in records if isinstance(record, Missing)})
     return visit(document["root"]), missing
 
