@@ -1,8 +1,13 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+from fdagui.analysis import registry
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -37,3 +42,48 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the reference data in ../shared is absent")
     return folder
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """Adds methods to the program for one test."""
+    fresh = registry.Registry.installed()
+    monkeypatch.setattr(registry, "_current", fresh)
+    return lambda *methods: fresh.add(SimpleNamespace(fdagui_methods=lambda: methods), "test")
+
+
+@pytest.fixture
+def discover(monkeypatch):
+    """Makes the program find the packages in a folder, for one test."""
+
+    def look_in(folder):
+        monkeypatch.syspath_prepend(folder)
+        monkeypatch.setattr(registry, "_current", None)
+
+    return look_in
+
+
+@pytest.fixture(scope="session")
+def pip_install(tmp_path_factory):
+    """Builds and installs a package with pip, offline, in a new scratch folder."""
+
+    def with_pip(package):
+        site = tmp_path_factory.mktemp("site")
+        offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile"]
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", *offline]
+        subprocess.run([*pip, "--target", site, package], check=True)
+        return site
+
+    return with_pip
+
+
+@pytest.fixture(scope="session")
+def example_site(pip_install):
+    return pip_install(ROOT / "plugins" / "example")
+
+
+@pytest.fixture
+def example_plugin(example_site, discover):
+    """Installs plugins/example for one test, and gives its data file."""
+    discover(example_site)
+    return ROOT / "plugins" / "example" / "peaks.jsonl"

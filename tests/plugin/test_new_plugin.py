@@ -6,10 +6,12 @@ from fdagui.analysis.registry import registry
 from fdagui.cli import main
 
 
-def test_a_new_plugin_installs_passes_its_tests_and_appears(tmp_path, install, discover, samples):
+def test_a_new_plugin_installs_passes_its_tests_and_appears(
+    tmp_path, pip_install, discover, samples
+):
     folder = tmp_path / "My-Filter"
     assert main(["new-plugin", str(folder)]) == 0
-    discover(install(folder))
+    discover(pip_install(folder))
 
     names = runpy.run_path(folder / "tests" / "test_my_filter.py")
     tests = [function for name, function in names.items() if name.startswith("test_")]

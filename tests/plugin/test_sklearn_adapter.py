@@ -80,19 +80,19 @@ def test_wrapped_estimators_conform(method):
     assert_conforms(method)
 
 
-def test_numbers_come_back_in_their_own_units(register, data):
-    register(LeastSquares)
+def test_numbers_come_back_in_their_own_units(install, data):
+    install(LeastSquares)
     assert fdagui.evaluate(data, "amount", "least_squares").metrics["rmse"] < 1e-9
 
 
-def test_a_wrapped_classifier_is_tuned_and_validated(register, data):
-    register(Neighbours, Scoring)
+def test_a_wrapped_classifier_is_tuned_and_validated(install, data):
+    install(Neighbours, Scoring)
     for recipe in ("rkvs(points=1) | neighbours", "scoring"):
         assert fdagui.evaluate(data, "high", recipe).metrics["accuracy"] > 0.85
 
 
-def test_a_saved_model_is_refitted_and_checked(register, data, tmp_path, monkeypatch):
-    register(Trees)
+def test_a_saved_model_is_refitted_and_checked(install, data, tmp_path, monkeypatch):
+    install(Trees)
     model, path = fdagui.fit(data, "amount", "trees", seed=3), tmp_path / "trees.fdamodel"
     model.save(path)
     new = np.random.default_rng(1).normal(size=(5, 6))
@@ -105,7 +105,7 @@ def test_a_saved_model_is_refitted_and_checked(register, data, tmp_path, monkeyp
         load_model(path)
 
 
-def test_an_estimators_refusal_is_a_message(register, data):
-    register(Neighbours)
+def test_an_estimators_refusal_is_a_message(install, data):
+    install(Neighbours)
     with pytest.raises(fdagui.InputError, match=r"neighbours cannot use these curves.*n_neighbors"):
         fdagui.fit(data, "high", "neighbours(count=500)")

@@ -7,7 +7,7 @@ class NaiveBayes(SklearnClassifier):
     """Takes each feature as separate evidence for the class."""
 
     id = "naive_bayes"
-    title = "Naive Bayes"
+    title = "Smoothed naive Bayes"
 
     smoothing: float = tuned([0.1, 1e-3, 1e-6], gt=0, help="Widens every class's spread")
 

@@ -1,0 +1,17 @@
+def test_a_separately_installed_plugin_works_by_clicks(example_plugin, user):
+    user.open(example_plugin)
+    assert (len(user.session.data), user.session.plan.target) == (24, "kind")
+
+    analysis = user.panels.analysis
+    for title in ("Spaced points", "Smoothed naive Bayes"):
+        user.click(analysis.add_step)
+        user.type(user.field("Search the methods"), title, enter=False)
+        user.answer("Add")
+    user.type(analysis.editor.cards[1].form.fields["smoothing"], "0.01")
+    user.click(analysis.run)
+
+    result = user.session.shown.result
+    assert result.recipe == "spaced | naive_bayes(smoothing=0.01)"
+    assert result.metrics["accuracy"] == 1
+    (section,) = [s for s in result.sections if "The best point" in [v.title for v in s.views]]
+    assert len(user.page(section.title)) == len(section.views)
