@@ -31,7 +31,7 @@ class Copy:
         self._lock.setStaleLockTime(0)  # Only a lock whose process has gone is stale.
 
     def claim(self) -> bool:
-        return self._lock.isLocked() or self._lock.tryLock()
+        return self._lock.isLocked() or self._lock.tryLock(0)
 
     def release(self) -> None:
         self._lock.unlock()

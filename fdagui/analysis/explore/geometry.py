@@ -31,13 +31,13 @@ def extent(curves: AnyCurves, channel: int) -> Box:
     """Never empty, so that a flat line or a single point can be drawn."""
     values = curves.values[..., channel, :]
     bottom, top = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    return Box(*_widened(*curves.span), *_widened(float(bottom), float(top)))
+    return Box(*_widened(*curves.span), *_widened(float(bottom), float(top), 0.01))
 
 
-def _widened(low: float, high: float) -> tuple[float, float]:
+def _widened(low: float, high: float, share: float = 0) -> tuple[float, float]:
     if np.isnan(low):
         return 0.0, 1.0
-    room = 0.0 if high > low else abs(low) / 2 or 0.5
+    room = share * (high - low) if high > low else abs(low) / 2 or 0.5
     return low - room, high + room
 
 

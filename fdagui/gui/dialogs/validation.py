@@ -108,7 +108,11 @@ def ask_early(parent: QWidget, session: Session, runner: Runner) -> None:
         ]
     )
     margin = text_field("Largest loss of AUC", f"{DEFAULT_MARGIN:g}")
-    layout = form(recipe, rule, margin)
+    repeats = count_field(
+        "Resamples", 0, 0, MOST_REPEATS, "How many random test sets judge each time"
+    )
+    repeats.setSpecialValueText("automatic")
+    layout = form(recipe, rule, margin, repeats)
 
     def run() -> None:
         loss = (
@@ -116,7 +120,12 @@ def ask_early(parent: QWidget, session: Session, runner: Runner) -> None:
             if rule.currentData() == "margin"
             else DEFAULT_MARGIN
         )
-        runner.find_earliest(recipe.currentData(), rule=rule.currentData(), margin=loss)
+        runner.find_earliest(
+            recipe.currentData(),
+            rule=rule.currentData(),
+            margin=loss,
+            repeats=repeats.value() or None,
+        )
 
     explanation = (
         f"How soon can “{target.name}” be told? Models that see only the start of each curve are "

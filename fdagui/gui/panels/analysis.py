@@ -52,7 +52,7 @@ class AnalysisPanel(QFrame):
         self.add_step = actions.button("add_step", "Add step", symbol="plus")
         self.run = actions.button("run", "Run", symbol="play")
         self.hint = label(role="muted", wrap=True)
-        self._fault = label(role="error", wrap=True)
+        self.fault = label(role="error", wrap=True)
         self.validation = Choice(
             "Validation",
             self._choose_validation,
@@ -65,7 +65,7 @@ class AnalysisPanel(QFrame):
             self.find_best,
             row(label("or build a recipe", "muted"), None, presets),
             area := scrolling(steps),
-            self._fault,
+            self.fault,
             row(self.add_step, self.run),
             form(self.validation),
             margin=10,
@@ -85,7 +85,7 @@ class AnalysisPanel(QFrame):
         session = self._session
         steps, whole = session.recipe.steps, session.recipe.steps and session.recipe.goals
         wrong = session.recipe_fault or (session.recipe_obstacle if whole else "")
-        say(self._fault, wrong)
+        say(self.fault, wrong)
         self.early.setVisible(session.goal == "classification")
         start = (
             "A recipe is a few steps that end in a predictor. Add steps, or start from a preset."

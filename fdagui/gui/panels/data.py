@@ -56,7 +56,11 @@ class DataPanel(QFrame):
         )
         self.note = label(role="warning", wrap=True)
         self._all_notes = button(
-            "", self._show_notes, "Every remark, repair and edit", "link", "information-outline"
+            "Notes",
+            self._show_notes,
+            "Every remark, repair and edit",
+            "link",
+            "information-outline",
         )
         self._menu = actions.menu(self, *_EDITS)
         edit = button("Edit", lambda: None, "Exclude, relabel, add columns, average, crop")

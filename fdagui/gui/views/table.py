@@ -21,6 +21,7 @@ from fdagui.gui.views.colours import colour_of
 from fdagui.gui.widgets import Elided, column, label, named, row, tip, tool
 from fdagui.plugin import Table
 from fdagui.plugin.views import shown
+from fdagui.report.grids import column_format
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -29,6 +30,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _MOST_ROWS_SHOWN = 20
 _MEASURED_ROWS = 30
+_FORMATTED_ROWS = 500
 _LONGEST_HEADINGS = 60
 
 
@@ -66,7 +68,11 @@ class _Cells(QAbstractTableModel):
         square = table.shaded and table.header[1:] == tuple(cells[0] for cells in table.cells)
         self.numbered = square and sum(map(len, table.header[1:])) > _LONGEST_HEADINGS
         """Whether the rows of a square table are numbered, and its columns go by those numbers."""
-        first = table.cells[:_MEASURED_ROWS]
+        first = table.cells[:: 1 + len(table.cells) // _FORMATTED_ROWS]
+        self._formats = [
+            column_format(name, [cells[k] for cells in first])
+            for k, name in enumerate(table.header)
+        ]
         self.numeric = [
             any(isinstance(cells[k], int | float) for cells in first)
             for k in range(len(table.header))
@@ -84,7 +90,7 @@ class _Cells(QAbstractTableModel):
         return len(self.table.header)
 
     def text(self, row: int, column: int) -> str:
-        text = shown(self.table.cells[row][column])
+        text = self._formats[column](self.table.cells[row][column])
         return f"{row + 1}:  {text}" if self.numbered and not column else text
 
     def heading(self, column: int) -> str:
