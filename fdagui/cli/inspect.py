@@ -66,6 +66,6 @@ def _contents(column: Column) -> str:
     if evident_goal(column) == "regression":
         held = f"numbers from {present.min():.6g} to {present.max():.6g}"
     else:
-        counts = Counter(texts(present)).most_common()
-        held = f"{counted(len(counts), 'class', 'classes')}: {listing((f'{n} ({c})' for n, c in counts), 6)}"
+        classes = [f"{name} ({count})" for name, count in Counter(texts(present)).most_common()]
+        held = f"{counted(len(classes), 'class', 'classes')}: {listing(classes, 6)}"
     return f"{held}; {missing:,} missing" if missing else held

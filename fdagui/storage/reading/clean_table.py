@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from io import TextIOWrapper
 from typing import BinaryIO
 
@@ -17,6 +18,8 @@ from fdagui.plugin.task import Monitor
 Row = list[str | float]
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_PLAIN_X_NAMES = ("t", "time", "wavelength", "wavenumber", "frequency")
+"""Any other is written as x, so that the column is known again."""
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
@@ -59,9 +62,10 @@ def _wide_rows(data: Dataset, monitor: Monitor) -> Iterator[Row]:
 
 def _long_rows(data: Dataset, monitor: Monitor) -> Iterator[Row]:
     axes = data.curves.axes
-    x_header = f"x ({axes.x_unit})" if axes.x_unit else "x"
+    x_name = axes.x_name if axes.x_name in _PLAIN_X_NAMES else "x"
+    x_header = replace(axes, x_name=x_name).x_label
     keys = ["channel"] * (len(axes.channels) > 1) + [x_header, "value"]
-    headers, cells = _annotations(data, ["id", "channel", "x", *keys])
+    headers, cells = _annotations(data, ["id", "channel", x_name, *keys])
     yield ["id", *headers, *keys]
     seen: Counter[str] = Counter()
     for row, id in enumerate(data.ids):

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -58,7 +59,8 @@ def _subfolders(paths: list[Path]) -> list[list[str]]:
     """Each file's folders, below the one that holds them all."""
     parents = [str(path).rpartition(os.sep)[0] for path in paths]
     split = {parent: parent.split(os.sep) for parent in set(parents)}  # noqa: PTH206
-    shared = len(os.path.commonprefix(list(split.values())))
+    levels = zip(*split.values(), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
     return [split[parent][shared:] for parent in parents]
 
 

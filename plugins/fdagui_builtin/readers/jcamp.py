@@ -91,7 +91,7 @@ def _tables(text: str) -> Iterator[_Table]:
     for raw, value in zip(parts[1::2], parts[2::2], strict=True):
         label = re.sub(r"[\s/_-]", "", raw).upper()
         if label == "TITLE" and len(blocks) < 10:
-            blocks.append({})
+            blocks, closed = [*blocks, {}], False
         if label == "END":
             blocks, closed = blocks[:-1] or [{}], True
         elif label in _TABLES and value.partition("\n")[2].strip():
@@ -104,7 +104,7 @@ def _tables(text: str) -> Iterator[_Table]:
         elif label[:1] != "$":
             blocks[-1][label] = value
     if not closed:
-        raise InputError("It is cut short: its last table has no ##END.")
+        raise InputError("It is cut short: it does not finish with ##END.")
 
 
 def _page(labels: dict[str, str], form: str) -> dict[str, str]:

@@ -86,7 +86,7 @@ def _header(file: Binary) -> _Header:
             "them. Export it from that program as text."
         )
     flags, version = file.fields("BB", 0)
-    if version not in (_NEW, _NEW_BIG_ENDIAN, _OLD):
+    if version not in (_NEW, _NEW_BIG_ENDIAN, _OLD) or file.raw.startswith(b"PK\x03\x04"):
         raise InputError("It is not a Galactic SPC file. Export it from its program as text.")
     order = ">" if version == _NEW_BIG_ENDIAN else "<"
     if version == _OLD:

@@ -4,8 +4,8 @@
 def decoded(raw: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
-    return text or ""
+    encodings = ["utf-8", "cp1252", "latin-1"]
+    return (raw and UnicodeDammit(raw, user_encodings=encodings).unicode_markup) or ""
 
 
 def lines_of(text: str) -> list[str]:

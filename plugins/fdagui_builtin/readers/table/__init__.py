@@ -21,7 +21,8 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.readers.table.alike import TwoColumns
 from fdagui_builtin.readers.table.body import Body, NoCurves, find_body
-from fdagui_builtin.readers.table.delimited import SEPARATORS, Dialect, read_delimited
+from fdagui_builtin.readers.table.delimited import read_delimited
+from fdagui_builtin.readers.table.dialect import SEPARATORS, Dialect
 from fdagui_builtin.readers.table.labels import label_table
 from fdagui_builtin.readers.table.layout import read_body
 from fdagui_builtin.readers.table.options import TableOptions

@@ -8,7 +8,8 @@ import numpy as np
 
 from fdagui.plugin import Curves, Dataset, tidy_curves
 from fdagui_builtin.readers.table.body import Body
-from fdagui_builtin.readers.table.delimited import BLOCK, Dialect
+from fdagui_builtin.readers.table.delimited import BLOCK
+from fdagui_builtin.readers.table.dialect import Dialect
 from fdagui_builtin.readers.table.x_values import is_monotone
 from fdagui_builtin.readers.text import decoded, lines_of
 from fdagui_builtin.readers.units import declared_labels

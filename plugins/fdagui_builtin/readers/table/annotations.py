@@ -83,4 +83,4 @@ def _is_noise(sheet: Sheet, rows: Indices, column: int, header: str) -> bool:
         return True
     numbers = sheet.numbers[rows, column]
     whole = (kinds == NUMBER).all() and (numbers == numbers.round()).all()
-    return bool(column == 0 and whole and len(set(numbers)) == len(rows) > 2)
+    return bool((column == 0 or header) and whole and len(set(numbers)) == len(rows) > 2)

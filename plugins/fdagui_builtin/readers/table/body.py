@@ -52,7 +52,13 @@ class Body:
 
     def above(self, row: int, most: int) -> list[int]:
         """The rows that are not blank, nearest first."""
-        return self.filled[self.filled < row][: -most - 1 : -1].tolist()  # type: ignore[no-any-return]
+        return [int(near) for near in self.filled[self.filled < row][: -most - 1 : -1]]
+
+    def below(self, header: int | None) -> Indices:
+        """The rows from a header to the end of the block."""
+        top = self.rows[0] if header is None else header + 1
+        rows: Indices = self.filled[(self.filled >= top) & (self.filled <= self.rows[-1])]
+        return rows
 
     def stated_header(self) -> list[int] | None:
         """The header row that the user gave, as a list of one or none."""
@@ -168,9 +174,9 @@ class Body:
 
     def not_a_number(self, row: int, column: int) -> InputError:
         cell, place = self.sheet.text(row, column)[:60], self.sheet.place(row, column)
-        if not cell:
+        if self.sheet.kinds[row, column] <= GAP:
             return InputError(f"The x value in {place} is missing.")
-        return InputError(f"'{cell}' in {place} is not a number. Correct it, or empty the cell.")
+        return InputError(f"'{cell}' in {place} is not a number. Correct that cell.")
 
 
 def find_body(sheet: Sheet, options: TableOptions, task: Task) -> Body:
@@ -187,17 +193,20 @@ def find_body(sheet: Sheet, options: TableOptions, task: Task) -> Body:
     if not (kinds == NUMBER).any():
         raise NoCurves("It has no numbers, so there are no curves in it.")
     # The row that holds the median number; titles hold few.
-    sizes = np.bincount(counts) * np.arange(counts.max() + 1)
-    typical = int(np.searchsorted(np.cumsum(sizes), sizes.sum() / 2, side="right"))
+    held = np.cumsum(np.bincount(counts) * np.arange(counts.max() + 1))
+    typical = int(np.searchsorted(held, held[-1] / 2, side="right"))
     core = counts >= max(min(typical, 2), typical / 2)
     numeric = numbers[core].sum(axis=0) > texts[core].sum(axis=0)
     if not numeric.any():
         raise NoCurves("It has no column of numbers, so there are no curves in it.")
     leads = numbers[:, numeric.argmax()]
-    member = core | leads | ((numbers & numeric).any(axis=1) & ~(texts & numeric).any(axis=1))
+    sizes = np.count_nonzero(kinds > EMPTY, axis=1)
+    complete = sizes >= max(3, np.median(sizes[core]))
+    clean = ~(texts & numeric).any(axis=1)
+    member = core | leads | (((kinds == NUMBER) & numeric).any(axis=1) & (clean | complete))
     first, last = _span(member, core, counts, typical)
     after_blank = np.r_[False, np.diff(rows) > 1]
-    lone = (np.count_nonzero(kinds > EMPTY, axis=1) == 1) & (typical > 1)
+    lone = (sizes == 1) & (typical > 1)
     while first < last and not core[first] and (lone[first] or after_blank[first + 1]):
         first += 1
     while last > first and not core[last] and after_blank[last]:

@@ -14,7 +14,8 @@ _TIME = re.compile(_CLOCK, re.IGNORECASE)
 _DATE = re.compile(rf"(\d{{1,4}})([-/.])(\d\d?)\2(\d{{1,4}})(?:[ T,]+{_CLOCK})?", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _IN_WORDS = re.compile(
-    rf"(?:\d\d?[-. ]+)?{_MONTH}[-., ]+\d{{1,4}}(?:,? \d{{4}})?(?: +{_CLOCK})?|\d{{4}}-(?:0\d|1[012])",
+    rf"(?:\d\d?[-. ]+)?{_MONTH}[-., ]+\d{{1,4}}(?:,? \d{{4}})?(?: +{_CLOCK})?"
+    r"|\d{4}-(?:0\d|1[012])",
     re.IGNORECASE,
 )
 _DAY = 86_400

@@ -1,77 +1,34 @@
 """Text files as sheets. Regular stretches go through numpy's parser, and the rest cell by cell."""
 
-import csv
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
 
 import numpy as np
 
-from fdagui.plugin import Array, InputError, Task, check_size, is_code
+from fdagui.plugin import InputError, Task, check_size, is_code
 from fdagui_builtin.readers.table import names
+from fdagui_builtin.readers.table.dialect import (
+    NUMBER_LIKE,
+    SEPARATORS,
+    Dialect,
+    detect_separator,
+    sample_of,
+)
 from fdagui_builtin.readers.table.notation import Notation, detect_notation
 from fdagui_builtin.readers.table.options import TableOptions
 from fdagui_builtin.readers.table.sheet import Sheet, SheetBuilder
 from fdagui_builtin.readers.text import decoded, lines_of
 
-SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-
 BLOCK = 1 << 19
 """Bytes at a time: few enough that other threads get their turn within milliseconds."""
 _LONGEST_LINE = 1 << 27
 _LINES_IN_A_CELL = 20
-_DIGITS = re.compile(r"\d")
-_NUMBER_LIKE = re.compile(r"\s*[-+−]?[\d.,]+(?:[eEdD][-+]?\d+)?\s*")
-_SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^\s()\[\]]*[)\]])?)')
+_WIDE = 50
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _QUOTED = re.compile(r'(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*+("?)')
-
-
-@dataclass(frozen=True)
-class Dialect:
-    separator: str
-    decimal: str = "."
-
-    def split(self, line: str) -> list[str]:
-        if self.separator == " ":
-            return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line.lstrip("# "))]
-        if '"' not in line:
-            return line.split(self.separator)
-        try:
-            return next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
-        except csv.Error:
-            return line.split(self.separator)
-
-    def swapped(self, text: str) -> str:
-        """With a decimal comma, points and commas change places, so that numpy can parse it."""
-        if self.decimal == ".":
-            return text
-        return text.replace(",", "\ufffe").replace(".", ",").replace("\ufffe", ".")
-
-    def parse(
-        self, lines: list[str], converters: dict[int, Callable[[str], int]] | None = None
-    ) -> Array | None:
-        """The lines as an array, or None unless they are all alike and all numbers."""
-        if not lines[0].strip():
-            return None
-        if self.decimal != ".":
-            lines = [self.swapped(line) for line in lines]
-        delimiter = None if self.separator == " " else self.swapped(self.separator)
-        try:
-            block: Array = np.loadtxt(
-                lines,
-                delimiter=delimiter,
-                comments=None,
-                quotechar='"',
-                ndmin=2,
-                converters=converters,
-            )
-        except ValueError:
-            return None
-        return block if len(block) == len(lines) else None
 
 
 def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet, Dialect]:
@@ -82,13 +39,13 @@ def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet
     stated = re.fullmatch(r'"?sep=(.)"?[,;\t ]*', lines[0], re.IGNORECASE)
     if stated:
         lines[0] = ""
-    sample = _sample(lines)
+    sample = sample_of(lines)
     if options.separator:
         separator = SEPARATORS[options.separator]
     elif stated and stated[1] in SEPARATORS.values():
         separator = stated[1]
     else:
-        separator = _detect_separator(sample, options.decimal)
+        separator = detect_separator(sample, options.decimal)
     rows = [Dialect(separator).split(line) for line in sample]
     width = max(1, median_low(len(row) for row in rows[len(rows) // 2 :] or [[]]))
     # A header may be in another notation, and a preamble in any.
@@ -105,7 +62,7 @@ def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet
 
 
 def _blocks(path: Path, task: Task) -> Iterator[list[str]]:
-    size = path.stat().st_size
+    task.monitor.expect(path.stat().st_size)
     with path.open("rb") as file:
         # UTF-16 cannot be cut at the byte that ends a line.
         whole = file.read(2) in (b"\xff\xfe", b"\xfe\xff")
@@ -114,13 +71,14 @@ def _blocks(path: Path, task: Task) -> Iterator[list[str]]:
             raw += (rest := file.readline(_LONGEST_LINE))
             if len(rest) == _LONGEST_LINE:
                 raise InputError("It has no line ends, so it is not a table.")
-            if raw.count(b'"') % 2:
+            if b'"' in raw and raw.count(b'"') % 2:
                 for _ in range(_LINES_IN_A_CELL):
                     raw += (rest := file.readline(_LONGEST_LINE))
                     if rest.count(b'"') % 2:
                         break
-            task.monitor.advance(min(len(raw), size) if size > BLOCK else 0)
-            text = decoded(raw).replace("\0", "")
+            task.monitor.advance(len(raw))
+            text = decoded(raw)
+            text = text.replace("\0", "") if "\0" in text else text
             lines = _join_quoted(lines_of(text)) if '"' in text else lines_of(text)
             step = max(1, len(lines) * 2 * BLOCK // len(raw))
             yield from (lines[at : at + step] for at in range(0, len(lines), step))
@@ -137,44 +95,6 @@ def _join_quoted(lines: list[str]) -> list[str]:
         joined.append(" ".join(lines[at:end]))
         at = end
     return joined
-
-
-def _sample(lines: list[str]) -> list[str]:
-    """Whole cells from the start of some lines, taken from all through the block."""
-    filled = [line for line in lines if line.strip()]
-    chosen = filled[:3] + filled[3 :: len(filled) // 80 + 1]
-    return [
-        line if len(line) < 900 else re.sub(r"[\d.]*,?[\d.]*$", "", line[:900]) for line in chosen
-    ]
-
-
-def _detect_separator(lines: list[str], decimal: str | None) -> str:
-    """The most deliberate separator that splits most lines, and splits them into numbers."""
-    weights = [1 + len(_DIGITS.findall(line)) for line in lines]
-    scores = {}
-    for separator in SEPARATORS.values():
-        rows = [Dialect(separator).split(line) for line in lines]
-        split = sum(weight for weight, row in zip(weights, rows, strict=True) if len(row) > 1)
-        if split > sum(weights) / 4:
-            numbers = filter(
-                _NUMBER_LIKE.fullmatch, chain.from_iterable(r for r in rows if len(r) > 1)
-            )
-            scores[separator] = sum(len(cell.strip()) for cell in numbers if cell[-1] != ",")
-    # '400,5 1,25' is split by spaces, and a lone '1,25' is not split at all.
-    spaced = sum(bool(re.search(r"\d,\d+ +-?\d+(,\d|\s|$)", line)) for line in lines)
-    if " " in scores and spaced > len(lines) / 2 and scores[" "] >= scores.get(",", 0):
-        scores.pop(",", None)
-    if decimal in ("comma", ",") and all(line.count(",") < 2 and '"' not in line for line in lines):
-        scores.pop(",", None)
-    # Numbers in names, as in 'Sample 12', do not speak for spaces.
-    if len(scores) > 1 and any(
-        len({len(Dialect(mark).split(line)) for line in lines}) == 1
-        for mark in scores
-        if mark != " "
-    ):
-        scores.pop(" ", None)
-    best = max(scores.values(), default=0)
-    return next((separator for separator, score in scores.items() if score >= best / 2), "\t")
 
 
 def _check_size(path: Path, lines: list[str], dialect: Dialect) -> None:
@@ -200,7 +120,7 @@ class _Parser:
         head = [split(line) for line in lines[: first + (3 if width > 100 else 12)]]
         for row in head:
             for column, cell in enumerate(row):
-                named = not _NUMBER_LIKE.fullmatch(cell) and names.id_rank(cell) > 1
+                named = not NUMBER_LIKE.fullmatch(cell) and names.id_rank(cell) > 1
                 if named or is_code(cell) or cell.strip() == id_column:
                     self._spelled.add(column)
         if len(self._spelled) > 20:
@@ -225,6 +145,13 @@ class _Parser:
         probe = self._cells(lines[len(lines) // 2])
         coded = [column for column, cell in enumerate(probe) if type(cell) is str]
         vocabulary, dialect = self.builder.vocabulary, self._dialect
+        plain = max(pairwise([-1, *coded, len(probe)]), key=lambda ends: ends[1] - ends[0])
+        before, after = plain[0] + 1, len(probe) - plain[1]
+        if len(probe) > _WIDE > before + after:
+            block = dialect.parse_wide(lines, len(probe), before, after, vocabulary.__getitem__)
+            if block is not None:
+                self.builder.add_block(block, [*range(before), *range(plain[1], len(probe))])
+                return True
         code = vocabulary.__getitem__
         if dialect.decimal != ".":
             code = lambda cell: vocabulary[dialect.swapped(cell)]  # noqa: E731

@@ -154,7 +154,7 @@ def read_columns(body: Body, axis: Axis | None, as_channels: bool) -> Dataset:
         rows, x, label = _x_of(body, axis.column, rows, columns)
     body.check_values(rows, columns)
     _check_length(body, rows, columns)
-    values = sheet.numbers.T[columns[:, None], rows]
+    values = sheet.block(rows, columns).T
     ids, cells, axes = _headings(body, heading + footing, columns, axis and axis.column, label)
     if as_channels:
         channels = [name or letters(c) for name, c in zip(ids, columns.tolist(), strict=True)]
@@ -242,16 +242,14 @@ def _margins(
     """The rows above and below the points that say something about each curve."""
 
     def describes(row: int) -> bool:
-        kinds = body.sheet.kinds[row, columns]
+        kinds, numbers = body.sheet.kinds[row, columns], body.sheet.numbers[row, columns]
         corner = body.sheet.text(row, axis.column) if axis else ""
-        digits = len(re.findall(r"\d", corner))
-        if (
-            axis
-            and (kinds == NUMBER).all()
-            and (digits > len(corner) / 2 or (not corner and row > rows[-1]))
-        ):
-            if not is_counter(body.sheet.numbers[row, body.columns]):
-                raise body.not_a_number(row, axis.column)
+        lost = axis and body.sheet.kinds[row, axis.column] in (GAP, NUMBER)
+        lost = lost or (not corner and (row > rows[-1] or (len(columns) == 1 and any(numbers))))
+        slip = lost or names.mostly_digits(corner)
+        numbered = is_counter(body.sheet.numbers[row, body.columns])
+        if axis and slip and (kinds == NUMBER).all() and not numbered:
+            raise body.not_a_number(row, axis.column)
         if len(columns) == 1:
             text = kinds[0] == TEXT and not corner.endswith(("=", ":"))
             known = names.is_about_samples(corner)

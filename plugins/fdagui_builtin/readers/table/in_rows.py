@@ -19,7 +19,7 @@ from fdagui.plugin import (
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.annotations import annotated, find_id
 from fdagui_builtin.readers.table.body import Body, NoCurves
-from fdagui_builtin.readers.table.shapes import excerpt, strangers, typical
+from fdagui_builtin.readers.table.shapes import continues, excerpt, strangers, typical
 from fdagui_builtin.readers.table.sheet import ABSENT, EMPTY, NUMBER, TEXT, letters
 from fdagui_builtin.readers.table.x_values import (
     XValues,
@@ -54,9 +54,15 @@ def find_header(body: Body) -> Header:
     for row in [*body.above(body.rows[0], 3)[::-1], *body.rows[:6].tolist()]:
         cells = kinds[row, columns]
         if (cells > EMPTY).mean() < 0.5:
+            # Only the annotations have names.
+            named = body.headers(row)
+            if row == body.rows[0] - 1 and any(map(names.is_about_samples, named[:10])):
+                found.append(Header(row, named, None))
             continue
         header = _header_at(body, row)
-        if (cells > NUMBER).mean() >= 0.5 or _is_x_row(body, header, first=not found):
+        if (cells > NUMBER).sum() > (cells == NUMBER).sum() or _is_x_row(
+            body, header, first=not found
+        ):
             found.append(header)
         elif row >= body.rows[0]:
             break
@@ -96,16 +102,19 @@ def _is_x_row(body: Body, header: Header, first: bool) -> bool:
     columns = np.flatnonzero(header.x.found)
     x, rows = header.x.x[columns], body.rows[body.rows > header.row]
     others = [column for column in body.columns[:50] if not header.x.found[column]]
-    labelled = any(
-        (names.is_about_samples(cell) or names.x_rank(cell) or body.numeric[column])
-        and body.sheet.kinds[header.row, column] == TEXT
-        and cell not in body.sheet.texts(rows[:5], column)
-        for column, cell in ((column, header.cells[column]) for column in others)
-    )
-    if first and labelled and len(set(x)) > len(x) / 2:
+    titles = {
+        column: header.cells[column]
+        for column in others
+        if body.sheet.kinds[header.row, column] == TEXT
+        and header.cells[column] not in body.sheet.texts(rows[:5], column)
+    }
+    known = any(names.is_about_samples(cell) or names.x_rank(cell) for cell in titles.values())
+    if first and known and len(set(x)) > len(x) / 2:
         return True
     if len(x) < 3 or not is_monotone(x):
         return False
+    if first and body.numeric[list(titles)].any():
+        return True
     values = excerpt(body.sheet, rows, columns)
     if not len(values):
         return is_even(x)
@@ -122,9 +131,7 @@ def _is_x_row(body: Body, header: Header, first: bool) -> bool:
 
 def read_rows(body: Body, header: Header) -> Dataset:
     sheet = body.sheet
-    top = body.rows[0] if header.row is None else header.row + 1
-    rows = body.filled[(body.filled >= top) & (body.filled <= body.rows[-1])]
-    rows = body.without_repeats(rows, [] if header.row is None else [header.row])
+    rows = body.without_repeats(body.below(header.row), [] if header.row is None else [header.row])
     body.guesses |= {"layout": "rows", "header_row": 0 if header.row is None else header.row + 1}
     if not len(rows):
         raise NoCurves("It has a header, but no curves below it.")
@@ -135,15 +142,17 @@ def read_rows(body: Body, header: Header) -> Dataset:
     body.mark(sheet, rows, columns, "values")
     if header.x is not None:
         body.mark(sheet, header.row, columns, "x")
-        body.check_width(rows, header.cells, columns)
+    _check_one_table(body, header, rows, others)
     body.check_values(rows, columns)
     body.note_outside(rows[0] if header.row is None else header.row, body.rows[-1])
     headers = {column: header.cells[column] for column in others.tolist()}
+    if headers.get(0) == "0" and header.x is not None and not is_counter(header.x.x):
+        headers[0] = ""
     stated = body.stated_columns(body.options.id_column, header.cells)
     id_column = find_id(sheet, rows, headers) if stated is None else next(iter(stated), None)
     body.guesses["id_column"] = column_name(id_column, header.cells)
     x, axes, layers = _grid(body, header, columns, unit)
-    values = sheet.numbers[rows[:, None, None], layers]
+    values = sheet.block(rows, layers.ravel()).reshape(len(rows), *layers.shape)
     if (channel := _channel_column(body, header, rows, id_column)) is not None:
         rows, values, channels = _stacked(body, rows, values, id_column, channel)
         axes = replace(axes, channels=channels)
@@ -175,7 +184,8 @@ def _value_columns(body: Body, header: Header, rows: Indices) -> Indices:
         columns = _unnamed_columns(body, header)
     else:
         columns = np.flatnonzero(header.x.found)
-        _check_between(body, header, columns)
+        body.check_width(rows, header.cells, columns)
+        _check_between(body, header, rows, columns)
         x = header.x.x[columns]
         named = any(header.cells[1 : columns[0]]) or any(header.cells[columns[-1] + 1 :])
         corner = not named and columns[0] == 0 and x[0] == 0 and not is_even(x[:4])
@@ -197,6 +207,8 @@ def _unnamed_columns(body: Body, header: Header) -> Indices:
     """The longest stretch of columns of numbers."""
     plain = [not names.is_about_samples(header.cells[c]) for c in body.numeric_columns.tolist()]
     columns = body.numeric_columns[plain]
+    bare = columns[[not header.cells[column] for column in columns.tolist()]]
+    columns = bare if len(bare) > len(columns) / 2 else columns
     breaks = np.cumsum(np.isin(np.arange(len(header.cells)), np.setdiff1d(body.columns, columns)))
     if len(columns):
         columns = columns[breaks[columns] == np.bincount(breaks[columns]).argmax()]
@@ -209,17 +221,41 @@ def _unnamed_columns(body: Body, header: Header) -> Indices:
     return columns
 
 
-def _check_between(body: Body, header: Header, columns: Indices) -> None:
+def _check_between(body: Body, header: Header, rows: Indices, columns: Indices) -> None:
     """A slip in the header must not turn a point of the curves into an annotation."""
     beside = np.arange(max(columns[0] - 1, 0), columns[-1] + 2)
     for column in np.setdiff1d(np.intersect1d(beside, body.numeric_columns), columns).tolist():
         cell, inside = header.cells[column], columns[0] < column < columns[-1]
         digits = len(re.findall(r"\d", cell))
-        if (inside and not cell) or (digits > len(cell) / 2 and not names.id_rank(cell)):
+        kind = body.sheet.kinds[header.row, column]
+        nearest = columns[np.argsort(np.abs(columns - column))[:2]]
+        alike = (
+            column > 0
+            and (kind < NUMBER or digits > 2)
+            and continues(body.sheet, rows, column, nearest)
+        )
+        if (
+            alike
+            or (inside and not cell)
+            or (names.mostly_digits(cell) and not names.id_rank(cell))
+        ):
             raise body.not_a_number(header.row or 0, column)
-        if inside or digits > 2 or (cell and body.sheet.kinds[header.row, column] != TEXT):
+        if inside:
             place = body.sheet.place(header.row or 0, column)
             body.notes.append(f"'{cell}' in {place} is not an x value, so it is an annotation.")
+
+
+def _check_one_table(body: Body, header: Header, rows: Indices, others: Indices) -> None:
+    titled = [column for column in others[:5].tolist() if header.cells[column]]
+    if header.row is None or not titled:
+        return
+    codes = body.sheet.word_codes(rows[:, None], titled)
+    again = ((codes == body.sheet.word_codes(header.row, titled)) & (codes >= 0)).all(axis=1)
+    if again.any() and not again.all() and (titled[1:] or names.id_rank(header.cells[titled[0]])):
+        raise InputError(
+            f"Row {rows[again.argmax()] + 1} starts a second table, with other x values. "
+            "Save each table as a file of its own, and open them together."
+        )
 
 
 def _curve_rows(body: Body, header: Header, rows: Indices, columns: Indices) -> tuple[Indices, str]:

@@ -16,7 +16,7 @@ from fdagui_builtin.readers.table.in_columns import (
 )
 from fdagui_builtin.readers.table.in_rows import Header, find_header, read_rows
 from fdagui_builtin.readers.table.long import find_keys, read_long
-from fdagui_builtin.readers.table.shapes import roughness
+from fdagui_builtin.readers.table.shapes import roughness, strangers
 from fdagui_builtin.readers.table.sheet import TEXT
 from fdagui_builtin.readers.table.x_values import is_counter, is_monotone
 
@@ -62,12 +62,13 @@ def _has_x(header: Header) -> bool:
 def _evidence_for_rows(body: Body, header: Header, axis: Axis | None) -> int:
     """Positive for curves in rows, negative for curves in columns, and 0 if it is a toss-up."""
     sheet = body.sheet
-    if axis is None and _has_x(header):
+    if axis is None and header.x is not None and _has_x(header) and not header.x.are_names:
         return 1
     rows = axis.rows if axis else body.rows[body.rows > (-1 if header.row is None else header.row)]
     columns = np.setdiff1d(body.numeric_columns, [axis.column] if axis else [])
     if len(rows) < 2 or not len(columns):
         return 1
+    columns = columns[strangers(sheet, rows, columns) :] if header.row is None else columns
     along, down = roughness(sheet, rows, columns), roughness(sheet.T, columns, rows)
     texts = [
         c

@@ -47,8 +47,10 @@ def find_keys(body: Body, header: Header) -> Keys | None:
     stated = options.layout == "long"
     if len(body.columns) > _MOST_COLUMNS and not stated:
         return None
-    headers = _with_units(body, header)
-    rows = body.rows[body.rows > (-1 if header.row is None else header.row)]
+    rows = body.below(header.row)
+    numbers = (sheet.kinds[rows[:5]] == NUMBER).any(axis=1)
+    units, rows = np.split(rows, [numbers.argmax() if len(rows) else 0])
+    headers = _with_units(body, header, units)
     rows = body.without_repeats(rows, [] if header.row is None else [header.row])
     rows = body.without_summaries(sheet, rows, body.columns)
     if len(rows) < 2:
@@ -65,11 +67,8 @@ def find_keys(body: Body, header: Header) -> Keys | None:
     return None
 
 
-def _with_units(body: Body, header: Header) -> list[str]:
+def _with_units(body: Body, header: Header, below: Indices) -> list[str]:
     """The headers, with the units from a row of units below them."""
-    if header.row is None:
-        return header.cells
-    below = body.filled[(body.filled > header.row) & (body.filled < body.rows[0])]
     units = body.headers(below[0]) if len(below) else body.headers(None)
     return [
         f"{name} ({unit.strip('()[]')})" if name and numeric and unit.strip("-()[]") else name
@@ -86,7 +85,12 @@ def _x_candidates(body: Body, headers: list[str]) -> list[int]:
         if names.x_rank(headers[column])
         or (body.numeric[column] and not names.is_about_samples(headers[column]))
     ]
-    return sorted(columns, key=lambda column: -names.x_rank(headers[column]))[:4]
+
+    def demerit(column: int) -> tuple[int, bool]:
+        steady = (np.diff(body.sheet.numbers[body.rows[:10_000], column]) == 0).sum()
+        return -names.x_rank(headers[column]), steady > len(body.rows[:10_000]) / 3
+
+    return sorted(columns, key=demerit)[:4]
 
 
 def _keys_for(
@@ -115,6 +119,8 @@ def _keys_for(
         others, channel = channel + others, []
     within = _combined([point, *(sheet.levels(rows, column) for column in channel)])
     curve = _combined([np.zeros(len(rows), np.intp), *(_filled_down(sheet, rows, c) for c in ids)])
+    if ids and not _varies(point, curve).any() and options.layout is None:
+        return None
     if not fixed and _repeated(curve, within) > _REPEATS:
         extra = _separating(body, rows, [c for c in others if c not in ids], curve, within)
         if extra is not None:
@@ -126,6 +132,8 @@ def _keys_for(
                 return None
     elif not ids and not fixed:
         curve = np.cumsum(_restarts(x.x, rows, sheet, channel))
+    if _repeated(curve, within) > 0.8 and options.layout is None:
+        return None
     first = np.unique(curve, return_index=True)[1]
     curve = np.argsort(np.argsort(first))[curve]
     return Keys(rows, headers, x_column, x, ids, next(iter(channel), None), curve)

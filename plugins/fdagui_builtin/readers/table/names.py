@@ -85,3 +85,8 @@ def is_index(header: str) -> bool:
 
 def is_summary(cell: str) -> bool:
     return bool(_SUMMARY.fullmatch(re.sub(r"\W+", " ", cell).strip().lower()))
+
+
+def mostly_digits(cell: str) -> bool:
+    """More like a mistyped number than a name."""
+    return sum(map(str.isdigit, cell)) > len(cell) / 2

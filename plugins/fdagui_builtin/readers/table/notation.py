@@ -68,7 +68,9 @@ def detect_notation(
         if mark == "," and separator != ";":
             notes.append(f"The comma in numbers such as {unsure[mark][0][1]} is taken as decimal.")
     other = _other(mark)
-    if sure[other] >= max(1, len(unsure[other]) / 10) and unsure[other]:
+    # pandas writes decimal commas in the values, but leaves the points in a header such as 400.125.
+    header = other == "." and all(len(cell) > 6 for _, cell in unsure[other]) and not decimal
+    if unsure[other] and (header or sure[other] >= max(1, len(unsure[other]) / 10)):
         return Notation(mark, "decimal"), notes
     if len(unsure[other]) > 1:
         example = unsure[other][0][1]

@@ -20,7 +20,7 @@ def typical(values: Array) -> float:
 
 
 def roughness(sheet: Sheet, rows: Indices, columns: Indices) -> float:
-    """Near 0 if the rows are smooth curves, and near 1 if the order of the columns means nothing."""
+    """Near 0 if the rows are smooth curves, and near 1 if the columns are in no order."""
     values = excerpt(sheet, rows, columns)
     if values.shape[1] < 6:
         return np.nan
@@ -45,6 +45,12 @@ def strangers(sheet: Sheet, rows: Indices, columns: Indices) -> int:
         if (coded and varies) or (apart and (varies or coded or count > 1)):
             return count
     return 0
+
+
+def continues(sheet: Sheet, rows: Indices, column: int, nearest: Indices) -> bool:
+    """Whether a column is about as close to its neighbour as that is to the next."""
+    own, *others = np.abs(np.diff(excerpt(sheet, rows, np.r_[column, nearest]))).T
+    return _mean(own) <= 4 * _mean(others[0])
 
 
 def _mean(values: Array) -> float:

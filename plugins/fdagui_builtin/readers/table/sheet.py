@@ -37,6 +37,10 @@ class Sheet:
     def T(self) -> "Sheet":
         return replace(self, numbers=self.numbers.T, kinds=self.kinds.T, turned=not self.turned)
 
+    def block(self, rows: Indices, columns: Indices) -> Array:
+        """Numbers as (rows, columns); a view where that is possible."""
+        return self.numbers[_as_slice(rows)][:, _as_slice(columns)]
+
     def word_codes(self, rows: ArrayLike, columns: ArrayLike) -> Indices:
         """Positions in `words`, or -1 where no text is kept."""
         if self.turned:
@@ -86,6 +90,11 @@ class Sheet:
 
     def line(self, row: int) -> str:
         return f"column {letters(row)}" if self.turned else f"row {row + 1}"
+
+
+def _as_slice(lines: Indices) -> slice | Indices:
+    unbroken = len(lines) and (np.diff(lines) == 1).all()
+    return slice(lines[0], lines[-1] + 1) if unbroken else lines
 
 
 def number_text(number: float) -> str:

@@ -26,18 +26,22 @@ def read_workbook(
 
     sheets = {}
     try:
-        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+        with path.open("rb") as file, calamine.load_workbook(file) as book:
             every = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             titles = [sheet.name for sheet in every]
             visible = [s.name for s in every if s.visible == calamine.SheetVisibleEnum.Visible]
             for title in [_chosen(options.sheet, titles)] if options.sheet else visible:
                 task.check()
-                sheet = book.get_sheet_by_name(title)
+                try:
+                    sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+                    merged = sheet.merged_cell_ranges or []
+                except calamine.MergedCellsNotSupported:
+                    sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
                 if sheet.start is not None:
                     check_size(sheet.height * sheet.width)
                     margin = [""] * sheet.start[1]
                     rows = (margin + [_cell(cell) for cell in row] for row in sheet.iter_rows())
-                    sheets[title] = _as_sheet(rows, sheet.width, options, task)
+                    sheets[title] = _as_sheet(_unmerged(rows, merged), sheet.width, options, task)
     except calamine.PasswordError:
         raise InputError("It is protected by a password. Save a copy without one.") from None
     except calamine.CalamineError as error:
@@ -62,6 +66,22 @@ def _cell(cell: object) -> str | float:
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
     return str(cell).upper() if type(cell) is bool else str(cell)
+
+
+def _unmerged(
+    rows: Iterator[list[str | float]], merged: list[tuple[tuple[int, int], tuple[int, int]]]
+) -> Iterator[list[str | float]]:
+    """A label that is merged down over several rows belongs to each of them."""
+    ends = {start: end[0] for start, end in merged if start[1] == end[1]}
+    columns = {column for _, column in ends}
+    carried: dict[int, tuple[str | float, int]] = {}
+    for at, row in enumerate(rows):
+        for column in (column for column in columns if column < len(row)):
+            if (at, column) in ends:
+                carried[column] = row[column], ends[at, column]
+            elif column in carried and at <= carried[column][1]:
+                row[column] = carried[column][0]
+        yield row
 
 
 def _as_sheet(

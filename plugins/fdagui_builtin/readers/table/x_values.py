@@ -53,6 +53,7 @@ def read_x(sheet: Sheet, row: int, columns: Indices) -> XValues:
     kinds = sheet.kinds[row, columns]
     numbers, dates, texts = (np.flatnonzero(kinds == kind) for kind in (NUMBER, DATE, TEXT))
     x = sheet.numbers[row, columns]
+    x[np.isinf(x)] = np.nan
     if len(dates) > len(numbers):
         x[:] = np.nan
         words = sheet.texts(row, columns[dates])
