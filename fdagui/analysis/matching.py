@@ -70,7 +70,8 @@ class Domain(Record):
         curves, grid, notes = self._with_channels(data.curves), self.grid, []
         if self.axes.x_unit and data.curves.axes.x_unit not in ("", self.axes.x_unit):
             notes.append(
-                f"x is in {data.curves.axes.x_unit} here, but was in {self.axes.x_unit} in training."
+                f"x is in {data.curves.axes.x_unit} here, but was in {self.axes.x_unit} in "
+                "training."
             )
         complete = _is_complete(curves)
         parts = (

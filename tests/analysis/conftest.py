@@ -1,11 +1,7 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 import fdagui
-from fdagui.analysis.registry import registry
-from fdagui.plugin import hookimpl
 
 
 @pytest.fixture(scope="session")
@@ -27,12 +23,3 @@ def bumps():
         return fdagui.Dataset.from_arrays(values, x, columns)
 
     return make
-
-
-@pytest.fixture
-def install():
-    """Add methods for one test."""
-    yield lambda *methods: registry().add(
-        SimpleNamespace(fdagui_methods=hookimpl(lambda: methods)), "trial"
-    )
-    registry().remove("trial")
