@@ -182,7 +182,9 @@ def _wrapped(text: str, inches: float) -> str:
 
 def _add_legend(figure: Figure, legend: dict[str, Artist], width: float) -> float:
     """Below the axes, where it can hide nothing. Returns the inches that it takes."""
-    labels = [_wrapped(label, width - 0.6) for label in legend][:_MOST_LEGEND_ENTRIES]
+    # With that many entries the colours repeat, so the rest would identify nothing.
+    count = len(legend) if len(legend) <= _MOST_LEGEND_ENTRIES else 6
+    labels = [_wrapped(label, width - 0.6) for label in legend][:count]
     hidden = len(legend) - len(labels)
     columns = next(n for n in range(len(labels), 0, -1) if n == 1 or _fit(labels, n, width))
     rows = math.ceil(len(labels) / columns)

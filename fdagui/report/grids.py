@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from fdagui.plugin import Table
 from fdagui.plugin.views import Cell, shown
@@ -33,6 +34,10 @@ class Grid:
 def as_grid(label: str, table: Table, most_rows: int) -> Grid:
     """A table that is too long or too wide is cut, and its caption says so."""
     width = min(len(table.header), _MOST_SHADED_COLUMNS if table.shaded else _MOST_COLUMNS)
+    if not table.shaded:
+        # A heading wraps between its words, but not within one.
+        needs = accumulate(max(map(len, name.split()), default=0) + 3 for name in table.header)
+        width = min(width, max(4, sum(need <= _ROOM_FOR_CHARACTERS + 15 for need in needs)))
     height = len(table.cells)
     if table.shaded:
         height = min(height, most_rows if width == len(table.header) else width - 1)

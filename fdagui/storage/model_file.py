@@ -25,7 +25,9 @@ def load_model(path: AnyPath, monitor: Monitor | None = None) -> Model:
     """Open a model, and make sure that it still predicts what it did when it was saved."""
     root, missing = read_archive(path, "model", monitor or Monitor())
     if missing:
-        raise InputError(f"'{path}' needs a plugin that is missing or off: {listing(missing)}.")
+        raise InputError(
+            f"'{path}' needs a plugin that is missing, off or has changed: {listing(missing)}."
+        )
     with refusing_damage(path, "model"):
         model: Model = root["model"]
         if not still_predicts(model, root["check"]):

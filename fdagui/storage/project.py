@@ -81,8 +81,8 @@ def load_project(path: AnyPath, monitor: Monitor | None = None, verify: bool = T
         ]
     if missing:
         warnings.append(
-            f"This project uses a plugin that is missing or off: {listing(missing)}. Its results "
-            "are shown and will be saved again, but their models cannot predict."
+            f"This project uses a plugin that is missing, off or has changed: {listing(missing)}. "
+            "Its results are shown and will be saved again, but their models cannot predict."
         )
     return replace(project, missing_plugins=tuple(missing), warnings=tuple(warnings))
 

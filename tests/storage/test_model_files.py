@@ -127,7 +127,8 @@ def test_changed_numbers_fail_the_check_predictions(saved, tmp_path):
         (b"fdagui.Blend", b"fdagui.Vote", "newer version"),
         (b'"format": "model"', b'"format": "project"', "holds a project"),
         (b"fdagui.Blend", b"this.Blend", "needs a plugin .*: this"),
-        (b'"weights"', b'"heights"', "damaged"),
+        (b'"margin"', b'"new_field"', "newer version"),
+        (b'"records"', b'"retorts"', "damaged"),
     ],
 )
 def test_what_cannot_be_understood_is_refused(saved, tmp_path, old, new, message):

@@ -5,14 +5,14 @@ import sys
 import time
 import tracemalloc
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
+import openpyxl
 import pytest
 
 import fdagui
 from fdagui import InputError, Project, Run, load_project, save_project
-from fdagui.analysis import registry
+from fdagui.analysis.registry import registry
 from fdagui.data.record import RECORD_TYPES, type_name
 from fdagui.plugin import Cancelled, Classifier, PredictorFit, Text
 from fdagui.plugin.task import Monitor
@@ -56,12 +56,6 @@ def path(tmp_path):
     return tmp_path / "study Ł.fdaproject"
 
 
-def install_level(patch):
-    installed = registry.Registry.installed()
-    installed.add(SimpleNamespace(fdagui_methods=lambda: [Level]), "level")
-    patch.setattr(registry, "_current", installed)
-
-
 def test_a_project_reopens_as_it_was_left_without_any_fit(data, path, monkeypatch):
     edited = replace(data, excluded=(3,), ids=("=1+1", "a<b", "Ł\n", *data.ids[3:])).noting(
         "Edited"
@@ -71,7 +65,7 @@ def test_a_project_reopens_as_it_was_left_without_any_fit(data, path, monkeypatc
     save_project(Project(edited, (Run(result, "First", "cm⁻¹"),), "My notes", state), path)
 
     for id in ("rkvs", "lda", "unusual"):
-        monkeypatch.setattr(registry.registry().methods[id], "fit", None)
+        monkeypatch.setattr(registry().methods[id], "fit", None)
     project = load_project(path)
     (run,) = project.runs
     assert (run.name, run.comment, project.notes) == ("First", "cm⁻¹", "My notes")
@@ -84,31 +78,35 @@ def test_a_project_reopens_as_it_was_left_without_any_fit(data, path, monkeypatc
     assert (run.result.model.assess(data).outputs == result.model.assess(data).outputs).all()
 
 
-def test_a_missing_plugin_is_named_and_nothing_is_lost(data, path, monkeypatch):
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_missing_or_changed_plugin_loses_nothing(data, path, install, monkeypatch, changed):
+    install(Level)
+    result = fdagui.evaluate(data, "class", "level")
+    save_project(Project(data, (Run(result),)), path)
     with monkeypatch.context() as patch:
-        install_level(patch)
-        result = fdagui.evaluate(data, "class", "level")
-        save_project(Project(data, (Run(result),)), path)
-    with monkeypatch.context() as patch:
-        patch.delitem(RECORD_TYPES, type_name(LevelFit))
+        if changed:
+            patch.setitem(RECORD_TYPES, type_name(LevelFit), PredictorFit)
+        else:
+            patch.delitem(RECORD_TYPES, type_name(LevelFit))
+            patch.delitem(registry().methods, "level")
         project = load_project(path)
         (run,) = project.runs
         assert project.missing_plugins == (__name__.partition(".")[0],)
         assert project.missing_plugins[0] in project.warnings[0]
         assert run.result.verdict == result.verdict
-        fdagui.write_report(run.result, path.with_suffix(".html"))
-        assert "Drawn by a plugin" in path.with_suffix(".html").read_text("utf-8")
+        fdagui.write_report(run.result, path.with_suffix(".xlsx"))
+        words = openpyxl.load_workbook(path.with_suffix(".xlsx"))["Summary"].values
+        assert ("Drawn by a plugin",) in words
         with pytest.raises(InputError, match="plugin"):
             run.result.model.predict(data)
         save_project(replace(project, runs=(replace(run, name="Renamed"),)), path)
-    install_level(monkeypatch)
     (run,) = load_project(path).runs
     assert run.name == "Renamed"
     assert (run.result.model.predict(data) == result.model.predict(data)).all()
 
 
-def test_a_changed_method_is_reported_on_every_opening(data, path, monkeypatch):
-    install_level(monkeypatch)
+def test_a_changed_method_is_reported_on_every_opening(data, path, install, monkeypatch):
+    install(Level)
     save_project(Project(data, (Run(fdagui.evaluate(data, "class", "level"), "Mine"),)), path)
     monkeypatch.setattr(LevelFit, "predict", lambda self, features: features[:, :2])
     save_project(load_project(path), path)

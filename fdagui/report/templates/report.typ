@@ -69,7 +69,9 @@
   code: it => block(
     width: 100%, fill: luma(244), inset: 7pt,
     // Words are boxed, or a line could end between an option's two dashes.
-    text(8.3pt, font: "DejaVu Sans Mono", it.split(" ").map(w => box(breaking(88, w))).join(" ")),
+    text(8.3pt, font: "DejaVu Sans Mono", it.split(" ").map(word => {
+      if word.len() < 88 { box(word) } else { breaking(20, word) }
+    }).join(" ")),
   ),
 )
 
