@@ -32,8 +32,7 @@ class Painted(QtCore.QObject):
 
 def run(*_):
     painted = Painted()
-    for window in QtWidgets.QApplication.topLevelWidgets():
-        window.installEventFilter(painted)
+    QtWidgets.QApplication.instance().installEventFilter(painted)
     QtCore.QEventLoop().exec()
 
 QtWidgets.QApplication.exec = run
@@ -133,7 +132,7 @@ def measure_use(file: Path) -> dict[str, float]:
         "",
     )
     found = {"loading": driver.longest_hold(lambda: driver.window.open([file]))}
-    canvas = bench.panels.curves.views[0].canvas
+    canvas = bench.panels.curves.grid.views[0].canvas
     frames = {"frame": frame_time(canvas, canvas.box)}
     size = canvas.size()
     driver.longest_hold(canvas.fit)
@@ -182,7 +181,7 @@ def rows(folder: Path):
 
     def start(program: str) -> float:
         command = [sys.executable, "-c", UNTIL_PAINTED + program]
-        return best_time(lambda: subprocess.run(command, check=True), runs=5)[0]
+        return best_time(lambda: subprocess.run(command, check=True, timeout=60), runs=5)[0]
 
     ours, bare = start(OURS), start(BARE)
     yield "First window", f"{ours:.2f} s", f"bare pyqtgraph: {bare:.2f} s", ours / bare, "at most 2"

@@ -115,7 +115,7 @@ def average_replicates(data: Dataset, name: str) -> Dataset:
         columns[other], disputed = _merged(column, groups, other == name)
         if disputed:
             notes.append(
-                f"'{other}' was left empty for {counted(disputed, 'sample')} whose replicates differ in it."
+                f"Replicates differ in '{other}': left empty for {counted(disputed, 'sample')}."
             )
     return _edited(
         data,

@@ -19,9 +19,11 @@ from fdagui.gui.drops import Drops
 from fdagui.gui.selection import CurveSelection
 from fdagui.gui.views.sections import SectionTabs
 from fdagui.gui.widgets import Choice, Elided, button, column, holding, label, placeholder, row, say
-from fdagui.gui.worker import Job
+from fdagui.gui.worker import Latest
 from fdagui.plugin import Text
 from fdagui.plugin.views import Section
+
+_INVITATION = "Drop new files or a folder here, or paste a table."
 
 
 class PredictWindow(QDialog):
@@ -33,7 +35,7 @@ class PredictWindow(QDialog):
         self.setWindowTitle("Predict")
         self._models = models
         self._data: Dataset | None = None
-        self._job: Job[Prediction] | None = None
+        self._jobs = Latest(self)
         self.prediction: Prediction | None = None
         self.activity = ActivityBar()
         self._reading = Reading(self, self.activity, keep_grids=True)
@@ -44,9 +46,8 @@ class PredictWindow(QDialog):
         self._about = Elided(role="muted")
         self.verdict, self.fault = label(role="title", wrap=True), label(role="error", wrap=True)
         self.tabs = SectionTabs()
-        self._invitation = holding(
-            column(placeholder("Drop new files or a folder here, or paste a table.")), "drop"
-        )
+        self._invitation_text = placeholder()
+        self._invitation = holding(column(self._invitation_text), "drop")
         self._results = holding(column(self.verdict, self.tabs, margin=10), "panel")
         self.choose = button("Choose files…", self._choose_files, role="primary")
         self.export = button(
@@ -113,18 +114,18 @@ class PredictWindow(QDialog):
             _ = prediction.sections
             return prediction
 
-        self._job = job = self.activity.start(
-            "Predicting",
-            work,
-            lambda prediction: self._job is job and self._show(prediction),
-            lambda error: (
-                self._job is job and say(self.fault, f"{data.name}: {explained(error)[0]}")
-            ),
-        )
+        def fail(error: Exception) -> None:
+            self._show(None)
+            say(self.fault, f"{data.name}: {explained(error)[0]}")
+
+        self._jobs.start(work, self._show, fail)
+        self._invitation_text.setText("Predicting…")
 
     def _show(self, prediction: Prediction | None) -> None:
         """With None, clear earlier answers, so that they are never taken for the new files'."""
-        self.prediction, self._job = prediction, None
+        self.prediction = prediction
+        self._jobs.drop()
+        self._invitation_text.setText(_INVITATION)
         say(self.fault, "")
         self._invitation.setVisible(prediction is None)
         self._results.setVisible(prediction is not None)

@@ -1,6 +1,6 @@
 """All that the user is working on. Panels observe the session, and never each other."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -69,7 +69,11 @@ class Shown:
 
     entry: Entry | None = None
     candidate: AnyResult | None = None
-    compared: tuple[Entry, ...] = field(default=())
+    compared: tuple[Entry, ...] = ()
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return (self.entry,) if self.entry else self.compared
 
     @property
     def result(self) -> AnyResult | None:
@@ -231,13 +235,13 @@ class Session(QObject):
         vars(entry).update(changes)
         self.revision += entry.state is State.DONE
         self.runs_changed.emit()
-        if self.shown.entry is entry or entry in self.shown.compared:
+        if entry in self.shown.entries:
             self.shown_changed.emit()
 
     def remove(self, entry: Entry) -> None:
         self.entries.remove(entry)
         self.revision += entry.state is State.DONE
-        if self.shown.entry is entry or entry in self.shown.compared:
+        if entry in self.shown.entries:
             self.show(Shown(self.entries[-1] if self.entries else None))
         self.runs_changed.emit()
 

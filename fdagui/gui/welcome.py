@@ -40,7 +40,8 @@ class Welcome(QWidget):
         title = label("Drop your curves here", "headline")
         title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         kinds = placeholder(
-            "Spectra, signals or process curves: a table, a workbook, instrument files or a whole folder.\nProjects and saved models open here too."
+            "Spectra, signals or process curves: a table, a workbook, instrument files or a "
+            "whole folder.\nProjects and saved models open here too."
         )
         kinds.setMargin(2)
         self.open = button("Open files…", partial(on_command, "open"), role="primary")

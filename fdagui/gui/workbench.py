@@ -17,7 +17,7 @@ from fdagui.gui.commands.editing import Editing
 from fdagui.gui.commands.outputs import Outputs
 from fdagui.gui.dialogs.methods import MethodList
 from fdagui.gui.drops import Drops
-from fdagui.gui.menus import fill_menus
+from fdagui.gui.menus import Menus
 from fdagui.gui.panels.layout import Panels
 from fdagui.gui.runner import Runner
 from fdagui.gui.session import Session
@@ -43,7 +43,7 @@ class Workbench:
         self.editing = Editing(window, session, self.activity)
         self.outputs = Outputs(window, session, self.activity, self.documents)
         self.actions = actions = Actions(window)
-        fill_menus(self)
+        self._menus = Menus(self)
         self.panels = Panels(session, actions, self.editing)
         self.open = actions.button("open", "Open…", symbol="folder-open-outline")
         self.predict = actions.button("predict", "Predict…", symbol="target")
@@ -80,7 +80,7 @@ class Workbench:
         MethodList(
             self.window,
             "Add a step",
-            "Only the steps that fit this recipe and this target are listed. Each goes to its proper place.",
+            "Only steps that fit this recipe and this target are listed.",
             fitting,
             add,
         )
@@ -91,7 +91,8 @@ class Workbench:
             typing.setFocus()
         self.runner.run_recipe()
 
-    def reload_plugins(self) -> None:
+    def use_plugins(self) -> None:
+        """After some were turned on or off."""
         text = str(self.session.recipe) or self.session.unreadable_recipe
         if self.session.has_data:
             recipe = recipe_of(text)
@@ -108,7 +109,7 @@ class Workbench:
 
     def _drop_on_model(self, paths: list[Path]) -> None:
         ours = any(path.suffix.lower() in (MODEL_SUFFIX, PROJECT_SUFFIX) for path in paths)
-        if self.outputs.has_model and not ours:
+        if self.outputs.has_model() and not ours:
             self.outputs.predict(paths)
         else:
             self.documents.open(paths)

@@ -10,7 +10,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QWidget
 
 import fdagui
-from fdagui.analysis.registry import registry
 from fdagui.gui import worker
 from fdagui.gui.window import MainWindow
 from fdagui.storage.reading import write_clean_table
@@ -186,18 +185,3 @@ def lines(tmp_path) -> Path:
         fdagui.Dataset.from_arrays(values, x, columns, [f"c{k}" for k in heights]), path
     )
     return path
-
-
-@pytest.fixture
-def install():
-    """Adds methods as a plugin would."""
-
-    def add(*methods):
-        plugin = type("Plugin", (), {"fdagui_methods": staticmethod(lambda: methods)})
-        registry().add(plugin, "for one test")
-        added.append(registry())
-
-    added = []
-    yield add
-    for each in added:
-        each.remove("for one test")

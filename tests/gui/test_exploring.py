@@ -23,14 +23,14 @@ def selected_everywhere(user):
     rows = user.session.selection.rows.tolist()
     table = user.panels.data.table
     assert sorted(table.lines.order[i.row()] for i in table.selectionModel().selectedRows()) == rows
-    assert user.panels.curves.views[0].canvas.emphasised == len(rows)
+    assert user.panels.curves.grid.views[0].canvas.emphasised == len(rows)
     return rows
 
 
 def test_selecting_anywhere_shows_everywhere(user):
     user.click_cell(user.panels.data.table, 3, 1)
     assert selected_everywhere(user) == [3]
-    canvas = user.panels.curves.views[0].canvas
+    canvas = user.panels.curves.grid.views[0].canvas
     user.click(canvas.viewport(), canvas.pixel_at(5, 7))
     assert selected_everywhere(user) == [7]
     user.drag(canvas, (4, 9.5), (5, 11), (6, 13.5))
@@ -42,14 +42,14 @@ def test_selecting_anywhere_shows_everywhere(user):
     assert selected_everywhere(user) == sorted(matrix.table.rows[1][2])
 
     user.choose(user.panels.curves.picture, "FPCA scores")
-    canvas = user.panels.curves.views[0].canvas
+    canvas = user.panels.curves.grid.views[0].canvas
     (left, _), (bottom, top) = canvas.box.viewRange()
     user.drag(canvas, (left, bottom), (0, bottom), (0, top), (left, top))
     assert selected_everywhere(user) == list(range(12))
 
 
 def test_hovering_names_the_curve_and_gives_x_and_value(user):
-    canvas = user.panels.curves.views[0].canvas
+    canvas = user.panels.curves.grid.views[0].canvas
     QTest.mouseMove(canvas.viewport(), canvas.pixel_at(5, 7))
     user.settle()
     name, x, value = canvas.readout.text().splitlines()
@@ -93,7 +93,7 @@ def test_every_edit_can_be_undone_and_redone(user):
     user.type(user.field("Cut at"), "7,5")
     assert edited().target(session.plan.target).classes == ("7.5 or more", "under 7.5")
     user.click(user.panels.curves.tools[Tool.CROP])
-    user.drag(user.panels.curves.views[0].canvas, (1.8, 10), (4, 10), (6.2, 10))
+    user.drag(user.panels.curves.grid.views[0].canvas, (1.8, 10), (4, 10), (6.2, 10))
     assert edited().curves.span == (2, 6)
     user.command("average")
     user.choose(user.field("Same sample"), "pair")
@@ -130,14 +130,14 @@ def test_every_picture_is_drawn_before_and_after_a_step_and_can_be_saved(user, t
     curves = user.panels.curves
     user.type(user.panels.analysis.editor.text, "savgol(derivative=1)")
     user.command("reverse_x")
-    assert all(view.canvas.box.xInverted() for view in curves.views)
+    assert all(view.canvas.box.xInverted() for view in curves.grid.views)
     for picture in PICTURES:
         user.choose(curves.picture, picture)
-        titles = [view.canvas.plot.title for view in curves.views]
+        titles = [view.canvas.plot.title for view in curves.grid.views]
         assert not curves.message.isVisible()
         assert 2 * sum("processed" in title for title in titles) == len(titles) > 0
     user.picks(tmp_path / "figure.svg")
-    curves.save_figure()
+    curves.grid.save_figure()
     user.settle()
     assert "Modes of variation" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
@@ -147,8 +147,8 @@ def test_many_curves_are_all_drawn_as_a_density_for_each_channel(user, tmp_path)
     values[17] = 40
     write_clean_table(fdagui.Dataset.from_arrays(values), tmp_path / "many.csv")
     user.drop(user.window, tmp_path / "many.csv")
-    assert len(user.panels.curves.views) == 2
-    canvas = user.panels.curves.views[0].canvas
+    assert len(user.panels.curves.grid.views) == 2
+    canvas = user.panels.curves.grid.views[0].canvas
     assert not canvas.selectable[0].as_lines
     picture = canvas.viewport().grab().toImage()
 

@@ -33,7 +33,7 @@ def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tm
     assert session.shown.result.metrics == result.metrics and str(session.recipe) == "snv | pls"
     assert (session.data.excluded, session.notes) == ((4,), "From <the> lab")
     assert second.panels.data.target.currentText() == "height"
-    assert second.panels.curves.views[0].canvas.plot.title == "Class means"
+    assert second.panels.curves.grid.views[0].canvas.plot.title == "Class means"
     assert session.selection.rows.tolist() == [4]
     assert not second.panels.results.warning.isVisible() and not session.unsaved
 

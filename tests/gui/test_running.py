@@ -40,7 +40,7 @@ def test_from_a_sample_to_a_report_by_clicks(user, tmp_path):
     user.click(user.window.welcome.samples[0])
     assert user.panels.data.table.model().rowCount() == 215
     user.choose(user.panels.data.target, "class")
-    [bundle] = user.panels.curves.views[0].canvas.plot.layers
+    [bundle] = user.panels.curves.grid.views[0].canvas.plot.layers
     assert len(bundle.curves) == 215 and bundle.colour.classes == ("large", "small")
     for word in ("bspline", "fpca", "svm"):
         user.click(user.panels.analysis.add_step)

@@ -112,4 +112,4 @@ def sorted_rows(data: Dataset, name: str, falling: bool = False) -> Indices:
             [_DIGITS.sub(lambda run: run[0].zfill(20), cell.casefold()) for cell in column.tolist()]
         )
     ranks = np.unique(keys, return_inverse=True)[1]
-    return np.lexsort((-ranks if falling else ranks, is_missing(column)))
+    return np.asarray(np.lexsort((-ranks if falling else ranks, is_missing(column))))

@@ -1,6 +1,7 @@
 """Every command once, as an action that menus, shortcuts and buttons share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QToolButton, QWidget
@@ -9,7 +10,16 @@ from fdagui.data import InputError
 from fdagui.gui.dialogs.messages import tell
 from fdagui.gui.widgets import button, tool
 
-Shortcut = str | QKeySequence.StandardKey
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    text: str
+    run: Callable[[], object]
+    when: Callable[[], object] | None = None
+    """Whether it can be used. Like `checked`, it is asked again at each refresh."""
+    shortcut: str | QKeySequence.StandardKey = ""
+    checked: Callable[[], bool] | None = None
 
 
 class Actions(dict[str, QAction]):
@@ -18,44 +28,29 @@ class Actions(dict[str, QAction]):
         self._window = window
         self._updates: list[Callable[[], object]] = []
 
-    def define(
-        self,
-        key: str,
-        text: str,
-        command: Callable[[], object],
-        shortcut: Shortcut = "",
-        when: Callable[[], object] = lambda: True,
-        checked: Callable[[], object] | None = None,
-        help: str = "",
-    ) -> QAction:
-        """`when` and `checked` are asked again at each `refresh`."""
-        self[key] = action = QAction(text, self._window, statusTip=help, checkable=bool(checked))
-        action.setShortcuts(
-            [QKeySequence(shortcut)]
-            if isinstance(shortcut, str)
-            else QKeySequence.keyBindings(shortcut)
-        )
-        action.triggered.connect(lambda: self._run(command))
-        self._updates.append(lambda: action.setEnabled(bool(when())))
+    def define(self, command: Command, help: str = "") -> QAction:
+        keys, when, checked = command.shortcut, command.when, command.checked
+        action = QAction(command.text, self._window, statusTip=help, checkable=bool(checked))
+        bound = [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
+        action.setShortcuts(bound)
+        action.triggered.connect(lambda: self._run(command.run))
+        if when:
+            self._updates.append(lambda: action.setEnabled(bool(when())))
         if checked:
-            self._updates.append(lambda: action.setChecked(bool(checked())))
+            self._updates.append(lambda: action.setChecked(checked()))
+        self[command.key] = action
         return action
 
     def refresh(self) -> None:
         for update in self._updates:
             update()
 
-    def fill(self, menu: QMenu, *keys: str | None) -> QMenu:
-        """None is a separator."""
-        for key in keys:
-            if key:
-                menu.addAction(self[key])
-            else:
-                menu.addSeparator()
+    def menu(self, parent: QWidget, *groups: Iterable[str]) -> QMenu:
+        menu = QMenu(parent)
+        for keys in groups:
+            menu.addSeparator()
+            menu.addActions([self[key] for key in keys])
         return menu
-
-    def menu(self, parent: QWidget, *keys: str | None) -> QMenu:
-        return self.fill(QMenu(parent), *keys)
 
     def button(self, key: str, text: str, role: str = "", symbol: str = "") -> QPushButton:
         made = button(text, self[key].trigger, self._help(key), role, symbol)

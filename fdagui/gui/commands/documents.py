@@ -15,7 +15,7 @@ from fdagui.gui.activity import ActivityBar
 from fdagui.gui.autosave import SAVED_AS, Autosave, Copy, orphans
 from fdagui.gui.commands.reading import Reading, data_filter
 from fdagui.gui.dialogs.files import ask_destination, ask_files, ask_folder, local_paths
-from fdagui.gui.dialogs.messages import ask, show_error, tell
+from fdagui.gui.dialogs.messages import Answers, ask, show_error, tell
 from fdagui.gui.dialogs.plugins import ask_simulation
 from fdagui.gui.predict import PredictWindow
 from fdagui.gui.project_state import as_project, loading, restore
@@ -134,7 +134,11 @@ class Documents:
             then()
             return
         name = self._session.path.name if self._session.path else self._session.data.name
-        answers = {"Save": partial(self.save, then), "Don't save": then, "Cancel": lambda: None}
+        answers: Answers = {
+            "Save": partial(self.save, then),
+            "Don't save": then,
+            "Cancel": lambda: None,
+        }
         ask(
             self._window,
             f"Save your work on {name} first?\n\nOtherwise its results and edits are lost.",
@@ -152,7 +156,7 @@ class Documents:
         if copy := next(orphans(), None):
             when = time.strftime("%d %B at %H:%M", time.localtime(copy.path.stat().st_mtime))
             question = f"fdagui closed with unsaved work on {when}. Do you want it back?"
-            answers = {
+            answers: Answers = {
                 "Recover": partial(self._recover, copy),
                 "Discard": copy.delete,
                 "Not now": copy.release,

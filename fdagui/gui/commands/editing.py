@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QWidget
@@ -37,7 +38,13 @@ class Editing:
             "include", edits.include(self._session.data, self._session.selection.rows)
         )
 
-    def invert_selection(self) -> None:
+    def select_all(self) -> None:
+        self._session.selection.choose(np.arange(len(self._session.data)))
+
+    def select_none(self) -> None:
+        self._session.selection.choose([])
+
+    def invert(self) -> None:
         selection = self._session.selection
         selection.choose(np.setdiff1d(np.arange(len(selection.ids)), selection.rows))
 
@@ -66,7 +73,7 @@ class Editing:
         FormDialog(
             self._window,
             "Add a column",
-            "It starts empty. To fill it, double-click a cell, or select curves and choose Relabel.",
+            "It starts empty. Double-click a cell to fill it, or select curves and relabel them.",
             form(name),
             verb="Add",
             on_accept=lambda: session.edit(
@@ -121,10 +128,12 @@ class Editing:
         data = self._session.data
         name = Choice("Same sample", lambda _: None)
         likely = self._session.plan.group or replicate_guess(data, self._session.target)
-        name.offer([(each, each) for each in dict.fromkeys((*data.columns, "id"))], likely)
+        names = dict.fromkeys((*data.columns, "id"))
+        name.offer([("choose a column", ""), *((each, each) for each in names)], likely)
 
         def apply() -> None:
-            key = name.currentData()
+            if not (key := name.currentData()):
+                raise InputError("Choose the column that says which sample a curve is from.")
             self._in_background(
                 "average replicates", lambda data: edits.average_replicates(data, key)
             )
@@ -148,7 +157,7 @@ class Editing:
         FormDialog(
             self._window,
             "Crop the curves",
-            f"Keeps this range of {curves.axes.x_label}. You can also drag over the plot with its crop tool.",
+            f"Keeps this range of {curves.axes.x_label}. The plot has a crop tool too.",
             form(low, high),
             verb="Crop",
             on_accept=lambda: self.crop_to(
@@ -165,7 +174,7 @@ class Editing:
         fields = {key: text_field(name, getattr(axes, key)) for key, name in _AXIS_FIELDS.items()}
 
         def apply() -> None:
-            names = {key: field.text().strip() for key, field in fields.items()}
+            names: dict[str, Any] = {key: field.text().strip() for key, field in fields.items()}
             session.edit("name axes", edits.name_axes(session.data, replace(axes, **names)))
 
         explanation = "For figures and reports, such as wavelength in nm."

@@ -17,7 +17,7 @@ from fdagui.gui.dialogs.files import ask_destination
 from fdagui.gui.dialogs.form import FormDialog, text_field
 from fdagui.gui.dialogs.messages import ask
 from fdagui.gui.predict import PredictWindow
-from fdagui.gui.session import Entry, Session, Shown, State
+from fdagui.gui.session import Session, Shown, State
 from fdagui.gui.widgets import Choice, form, named
 from fdagui.report.reproduce import AnyResult
 from fdagui.storage.model_file import MODEL_SUFFIX, save_model
@@ -34,25 +34,24 @@ class Outputs:
             documents,
         )
 
-    @property
     def reported(self) -> list[tuple[AnyResult, str, str]]:
         """The results on show, each with its name and comment."""
         shown = self._session.shown
         if shown.candidate:
             return [(shown.candidate, shown.candidate.recipe, "")]
-        entries = [shown.entry] if shown.entry else shown.compared
         return [
-            (e.result, e.name, e.comment) for e in entries if e.state is State.DONE and e.result
+            (e.result, e.name, e.comment)
+            for e in shown.entries
+            if e.state is State.DONE and e.result
         ]
 
-    @property
     def has_model(self) -> bool:
         result = self._session.shown.result
         return result is not None and (not isinstance(result, EarlyResult) or bool(result.model))
 
     def export_report(self) -> None:
         session = self._session
-        results, names, comments = zip(*self.reported, strict=True)
+        results, names, comments = zip(*self.reported(), strict=True)
         stem = f"{Path(session.data.name).stem} report"
         if not (
             path := ask_destination(self._window, "Export the report", stem, report.REPORT_FORMATS)
@@ -78,7 +77,7 @@ class Outputs:
 
     def predict(self, paths: Sequence[Path] = ()) -> None:
         """With the result on show, or else with a model from a file."""
-        if self.has_model:
+        if self.has_model():
             self._with_models(lambda models: PredictWindow(self._window, models).predict(paths))
         else:
             self._documents.choose_model()
@@ -129,7 +128,7 @@ class Outputs:
         if result.data.source or (session.path and not session.unsaved):
             start()
         else:
-            question = "These data are in no file as they are, so the copy will read them from the project. Save it now?"
+            question = "No file holds these data, so the copy reads the project. Save it now?"
             ask(
                 self._window,
                 question,
@@ -158,8 +157,7 @@ class Outputs:
         )
 
     def remove(self) -> None:
-        shown = self._session.shown
-        entries: Sequence[Entry] = [shown.entry] if shown.entry else shown.compared
+        entries = self._session.shown.entries
 
         def apply() -> None:
             for entry in entries:
@@ -180,7 +178,7 @@ class Outputs:
         self._session.show(Shown(compared=tuple(self._session.finished)))
 
     def _with_models(self, then: Callable[[dict[str, Model]], object]) -> None:
-        result, name, _ = self.reported[0]
+        result, name, _ = self.reported()[0]
 
         def work(_: object) -> dict[str, Model]:
             assert result.model

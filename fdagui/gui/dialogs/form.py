@@ -11,7 +11,7 @@ from fdagui.gui.widgets import Part, column, label, named, say
 
 
 class FormDialog(QDialog):
-    """Opens at once. An InputError from `on_accept` is shown in place, and nothing typed is lost."""
+    """Opens at once. An InputError from `on_accept` is shown in place, and nothing is lost."""
 
     def __init__(
         self,

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from fdagui.data import InputError
 from fdagui.gui.settings import state_folder
 
+Answers = Mapping[str, Callable[[], object]]
+
 log = logging.getLogger("fdagui")
 
 
@@ -42,7 +44,7 @@ def show_error(parent: QWidget | None, error: BaseException) -> None:
     box.setDetailedText(details)
     copy = box.addButton("Copy details", QMessageBox.ButtonRole.ActionRole)
     copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
-    box.addButton(QMessageBox.StandardButton.Close)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Close))
     box.open()
 
 
@@ -52,7 +54,7 @@ def tell(parent: QWidget | None, message: str) -> None:
     box.open()
 
 
-def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+def ask(parent: QWidget, question: str, answers: Answers) -> None:
     """The first answer is the default. The last is the safe one, which Escape gives."""
     box = _box(parent, question)
     roles = QMessageBox.ButtonRole
@@ -60,8 +62,8 @@ def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], objec
     buttons = list(map(box.addButton, answers, [roles.AcceptRole, *middle, roles.RejectRole]))
     box.setDefaultButton(buttons[0])
     box.setEscapeButton(buttons[-1])
-    actions = dict(zip(buttons, answers.values(), strict=True))
-    box.finished.connect(lambda: actions.get(box.clickedButton(), actions[buttons[-1]])())  # type: ignore[call-overload]
+    actions: dict[object, Callable[[], object]] = dict(zip(buttons, answers.values(), strict=True))
+    box.finished.connect(lambda: actions.get(box.clickedButton(), actions[buttons[-1]])())
     box.open()
 
 

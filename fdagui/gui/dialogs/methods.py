@@ -43,10 +43,9 @@ class MethodList(FormDialog):
         self.search = named(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the methods"
         )
-        self.list = named(QListWidget(spacing=1), "Methods")
+        self.list = named(QListWidget(), "Methods")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._help = browser("Description")
-        self._help.document().setDocumentMargin(12)
         body = row(column(self.search, self.list), self._help, spacing=10)
         body.setStretch(0, 2)
         body.setStretch(1, 3)

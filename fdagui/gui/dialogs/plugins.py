@@ -16,7 +16,8 @@ from fdagui.plugin import Simulator, Value
 
 def show_plugins(parent: QWidget, on_change: Callable[[], object]) -> None:
     plugins = registry().plugins
-    tree = named(QTreeWidget(rootIsDecorated=False), "Plugins")
+    tree = named(QTreeWidget(), "Plugins")
+    tree.setRootIsDecorated(False)
     tree.setHeaderLabels(["Plugin", "Package", "State"])
     tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     items = [

@@ -1,5 +1,6 @@
 """Things to read: notes, and help on the window and on each method."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -27,7 +28,9 @@ _GUIDE = (
 
 
 def browser(name: str) -> QTextBrowser:
-    return named(QTextBrowser(openLinks=False, tabChangesFocus=True), name)
+    text = named(QTextBrowser(openLinks=False), name)
+    text.document().setDocumentMargin(12)
+    return text
 
 
 def show_text(parent: QWidget, title: str, paragraphs: Iterable[str]) -> None:
@@ -49,12 +52,13 @@ def show_about(parent: QWidget) -> None:
 
 def method_help(method: type[Method]) -> str:
     parameters = "".join(
-        f"<p><b>{escape(name)}</b>: {escape(each.help.rstrip('.'))}. <i>{escape(_default(each))}</i></p>"
+        f"<p><b>{escape(name)}</b>: {escape(each.help.rstrip('.'))}. {escape(_default(each))}</p>"
         for name, each in method.parameters().items()
     )
     source = _paragraphs([f"Source: {method.citation}"] if method.citation else [])
     heading = f"<h3>{escape(method.name())}</h3><p>In a recipe: <code>{method.id}</code></p>"
-    return heading + _paragraphs(method.help().split("\n\n")) + parameters + source
+    text = _paragraphs(method.help().split("\n\n")) + parameters
+    return heading + re.sub(r"`([^`<]+)`", r"<code>\1</code>", text) + source
 
 
 def _default(parameter: Parameter) -> str:
@@ -71,10 +75,9 @@ def _paragraphs(texts: Iterable[str]) -> str:
 
 def _show(parent: QWidget, title: str, html: str) -> None:
     text = browser(title)
-    text.document().setDocumentMargin(12)
     text.setHtml(html)
     measured = text.document().clone(text)
     measured.setTextWidth(520)
     FormDialog(
-        parent, title, "", text, width=580, height=min(int(measured.size().height()) + 90, 580)
+        parent, title, "", text, width=580, height=min(int(measured.size().height()) + 75, 580)
     )

@@ -10,7 +10,7 @@ from fdagui.data import InputError
 from fdagui.gui.dialogs.form import FormDialog, count_field, number_in, text_field
 from fdagui.gui.runner import Runner
 from fdagui.gui.session import Session
-from fdagui.gui.widgets import Choice, form
+from fdagui.gui.widgets import Choice, form, holding
 
 _SCHEMES = (
     ("Cross-validation in folds", "kfold"),
@@ -55,6 +55,7 @@ def ask_validation(parent: QWidget, session: Session) -> None:
         "Random seed", plan.seed, 0, 2**31 - 1, "The same seed gives the same result"
     )
     layout = form(scheme, folds, tested, repeats, test, shuffles, seed)
+    fields = holding(layout)
     uses = {"kfold": (folds, repeats), "loo": (), "holdout": (tested, repeats), "test": (test,)}
 
     def show_rows() -> None:
@@ -81,8 +82,8 @@ def ask_validation(parent: QWidget, session: Session) -> None:
     explanation = (
         "Every score comes from curves that were held out while the model was fitted and tuned."
     )
-    FormDialog(parent, "Validation", explanation, layout, None, on_accept=apply)
     show_rows()
+    FormDialog(parent, "Validation", explanation, fields, None, on_accept=apply)
 
 
 def ask_early(parent: QWidget, session: Session, runner: Runner) -> None:
@@ -132,5 +133,5 @@ def ask_early(parent: QWidget, session: Session, runner: Runner) -> None:
         "compared with one that sees it all."
     )
     FormDialog(
-        parent, "Earliest decision", explanation, layout, None, verb="Run", on_accept=run, width=500
+        parent, "Decide early", explanation, layout, None, verb="Run", on_accept=run, width=500
     )

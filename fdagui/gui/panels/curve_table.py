@@ -216,8 +216,7 @@ class CurveTable(Grid):
         if self._syncing:
             return
         parts = [
-            self.lines.order[part.top() : part.bottom() + 1]
-            for part in self.selectionModel().selection()
+            self.lines.order[part.top() : part.bottom() + 1] for part in self.selected_ranges()
         ]
         self._syncing = True
         self._session.selection.choose(np.concatenate([np.arange(0), *parts]))

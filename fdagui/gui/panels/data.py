@@ -14,7 +14,11 @@ from fdagui.gui.session import Session
 from fdagui.gui.widgets import Choice, Elided, button, column, form, label, named, row, say, styled
 from fdagui.gui.worker import Latest
 
-_EDITS = "exclude", "include", "relabel", None, "add_column", "add_labels", "cut", None, "average", "crop", "axes"  # fmt: skip
+_EDITS = (
+    ("exclude", "include", "relabel"),
+    ("add_column", "add_labels", "cut"),
+    ("average", "crop", "axes"),
+)
 _NOTE_LETTERS = 110
 
 

@@ -37,6 +37,10 @@ class Panels(QWidget):
         self.setContentsMargins(8, 0, 8, 0)
         for name, splitter in self.splitters.items():
             splitter.splitterMoved.connect(lambda *_, name=name: self._remember(name))
+        # Among the runs, Delete removes a run.
+        actions["exclude"].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        for part in (self.data, middle):
+            part.addAction(actions["exclude"])
         session.runs_changed.connect(self._suit_runs)
 
     def showEvent(self, event: object) -> None:
@@ -48,7 +52,7 @@ class Panels(QWidget):
         settings().remove("splitters")
         self._lay_out()
 
-    def enlarge_results(self) -> None:
+    def enlarge(self) -> None:
         self.curves.setVisible(self.curves.isHidden())
 
     def _lay_out(self) -> None:

@@ -18,8 +18,16 @@ from fdagui.plugin import Text, View
 from fdagui.plugin.views import Section
 from fdagui.report.reproduce import AnyResult
 
-_STALE = "Made from earlier data: the curves or their labels have changed since. Run it again to use the present data."
-_CANDIDATE = "One of the recipes that Auto tried. The top score of many is somewhat lucky: report Auto's own."
+_STALE = "Made from earlier data. Run it again to use the curves and labels as they are now."
+_CANDIDATE = "One of many that were tried, so its score may be lucky: report the search's own."
+_INVITATION = (
+    "Press Find best model to learn whether these curves predict “{}”,\n"
+    "how well, and from which part of the curve."
+)
+_NO_LABELS = (
+    "These curves have no labels yet, so there is nothing to predict.\n"
+    "Add labels from a file, or add a column under Edit."
+)
 
 
 class ResultsPanel(QFrame):
@@ -71,7 +79,7 @@ class ResultsPanel(QFrame):
         self._name.setText(
             shown.candidate.recipe if shown.candidate else entry.name if entry else ""
         )
-        stale = any(map(session.is_stale, [entry] if entry else shown.compared))
+        stale = any(map(session.is_stale, shown.entries))
         say(self.warning, _STALE if stale else _CANDIDATE if shown.candidate else "")
         linked = bool(entry and entry.data.ids == session.data.ids)
         showing = (result, linked, entry.comment) if result and entry else None
@@ -85,14 +93,9 @@ class ResultsPanel(QFrame):
             self._compare(shown)
         elif entry:
             self._show_unfinished(entry)
-        elif session.target:
-            name = session.plan.target
-            self._show(
-                message=f"Press Find best model to learn whether these curves predict “{name}”,\nhow well, and from which part of the curve."
-            )
         else:
             self._show(
-                message="These curves have no labels yet, so there is nothing to predict.\nAdd labels from a file, or add a column under Edit."
+                message=_INVITATION.format(session.plan.target) if session.target else _NO_LABELS
             )
 
     def _show(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QKeySequence, QPainter, QShortcut
 from PySide6.QtWidgets import QFrame, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
 
 from fdagui.analysis.explore.building import recipe_of
@@ -15,7 +15,11 @@ from fdagui.gui.views.table import LEFT, Index, Role
 from fdagui.gui.widgets import column, label, named, placeholder, row, styled, tip
 
 _DETAIL = Role.UserRole
-_MENU = "rename", "remove_run", "compare", None, "predict", "save_model", None, "copy_python", "copy_command"  # fmt: skip
+_MENU = (
+    ("rename", "remove_run", "compare"),
+    ("predict", "save_model"),
+    ("copy_python", "copy_command"),
+)
 
 
 class _TwoLines(QStyledItemDelegate):
@@ -52,7 +56,9 @@ class RunsPanel(QFrame):
         self._shown: dict[QTreeWidgetItem, Shown] = {}
         self._folded: set[Entry] = set()
         self._clicking = False
-        self.tree = named(QTreeWidget(headerHidden=True, indentation=14), "Runs")
+        self.tree = named(QTreeWidget(), "Runs")
+        self.tree.setHeaderHidden(True)
+        self.tree.setIndentation(14)
         self.tree.setUniformRowHeights(True)
         self.tree.setItemDelegate(_TwoLines(self))
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
@@ -71,6 +77,12 @@ class RunsPanel(QFrame):
         layout = column(heading, self.tree, self._empty, spacing=4, margin=10)
         layout.setStretchFactor(self._empty, 1)
         styled(self, "panel").setLayout(layout)
+        QShortcut(
+            QKeySequence("Del"),
+            self.tree,
+            actions["remove_run"].trigger,
+            context=Qt.ShortcutContext.WidgetShortcut,
+        )
         self.tree.itemSelectionChanged.connect(self._choose)
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemDoubleClicked.connect(actions["rename"].trigger)

@@ -98,7 +98,7 @@ def _entries(layer: Layer, most: int) -> Iterator[str]:
 
 def _target_entries(target: Target) -> Iterator[str]:
     style = f"color: {theme().colours.text}; text-decoration: none"
-    present = np.flatnonzero(target.counts) if target.classes else []
+    present = np.flatnonzero(target.counts) if target.classes else np.arange(0)
     if len(present):
         yield _words(f"{target.name}:")
     most = _LONGEST_NAME if len(present) <= 6 else _LONGEST_NAME // 3

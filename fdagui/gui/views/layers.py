@@ -31,7 +31,7 @@ def _on_scale(layer: Layer, plot: Plot) -> Layer:
 
 
 def _log(values: Array) -> Array:
-    return np.log10(np.where(values > 0, values, np.nan))
+    return np.asarray(np.log10(np.where(values > 0, values, np.nan)))
 
 
 def _item(layer: Layer, width: float) -> QGraphicsItem:

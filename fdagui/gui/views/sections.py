@@ -39,8 +39,9 @@ class Page(QWidget):
         super().__init__()
         self._views, self._selection = views, selection
         self.widgets: list[QWidget] = []
-        self._lines = column(spacing=12)
-        content = column(self._lines, None)
+        self._lines: list[QBoxLayout] = []
+        self._stack = column(spacing=12)
+        content = column(self._stack, None)
         content.setContentsMargins(0, 8, 4, 0)
         self.setLayout(column(scrolling(content)))
         self._next = QTimer(self, singleShot=True, interval=1)
@@ -71,10 +72,10 @@ class Page(QWidget):
             else:
                 lines.append([widget])
         for position, widgets in enumerate(lines):
-            if position == self._lines.count():
-                self._lines.addLayout(row(spacing=_GAP))
-            line = self._lines.itemAt(position).layout()
-            assert isinstance(line, QBoxLayout)
+            if position == len(self._lines):
+                self._lines.append(row(spacing=_GAP))
+                self._stack.addLayout(self._lines[-1])
+            line = self._lines[position]
             for widget, width in zip(widgets, _widths(widgets, room), strict=True):
                 line.removeWidget(widget)
                 line.addWidget(widget, width, Qt.AlignmentFlag.AlignTop)

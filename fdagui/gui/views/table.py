@@ -5,7 +5,9 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelectionModel,
+    QItemSelectionRange,
     QModelIndex,
     QPersistentModelIndex,
     Qt,
@@ -38,7 +40,8 @@ class Grid(QTableView):
     """Rows of one height, so that only those in sight cost anything."""
 
     def __init__(self, model: QAbstractTableModel, name: str) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         named(self, name).setModel(model)
         model.setParent(self)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -51,6 +54,10 @@ class Grid(QTableView):
         header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         # With the table's own selection, painting the header would ask about every selected row.
         header.setSelectionModel(QItemSelectionModel(model, self))
+
+    def selected_ranges(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(position) for position in range(selection.count())]
 
     def fit_columns(self, texts: list[list[str]], widest: int) -> None:
         """Size each column by some of its texts."""
@@ -182,17 +189,20 @@ class TableView(QWidget):
         exports.copy_cells((self.table.header, *self.table.cells))
 
     def eventFilter(self, watched: object, event: object) -> bool:
-        pressed = isinstance(event, QKeyEvent) and event.type() == event.Type.KeyPress
-        if not (pressed and event.matches(QKeySequence.StandardKey.Copy)):  # type: ignore[attr-defined]
+        if not (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.matches(QKeySequence.StandardKey.Copy)
+        ):
             return False
         rows, columns = self._selected()
         cells = [[self.table.cells[row][k] for k in columns] for row in rows]
         whole = len(rows) in (0, len(self.table.cells)) and len(columns) != 1
-        self.copy() if whole else exports.copy_cells(cells)
+        exports.copy_cells((self.table.header, *self.table.cells) if whole else cells)
         return True
 
     def _selected(self) -> tuple[list[int], list[int]]:
-        ranges = list(self.grid.selectionModel().selection())
+        ranges = self.grid.selected_ranges()
         rows = {row for part in ranges for row in range(part.top(), part.bottom() + 1)}
         columns = {k for part in ranges for k in range(part.left(), part.right() + 1)}
         return sorted(rows), sorted(columns)
@@ -202,7 +212,7 @@ class TableView(QWidget):
             return
         behind = [
             self._cells.curves_behind(row, k)
-            for part in self.grid.selectionModel().selection()
+            for part in self.grid.selected_ranges()
             for row in range(part.top(), part.bottom() + 1)
             for k in range(part.left(), part.right() + 1)[: len(self.table.rows[row])]
         ]
