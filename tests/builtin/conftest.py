@@ -8,7 +8,7 @@ from fdagui.plugin import Curves, IrregularCurves, Target, Task
 
 @pytest.fixture(scope="session")
 def on_grid():
-    """Curves from x and values of shape (points,), (curves, points) or (curves, channels, points)."""
+    """Curves from x, and values as (points,), (curves, points) or (curves, channels, points)."""
 
     def build(x, values, **fields):
         values = np.atleast_2d(np.asarray(values, float))
