@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fdagui.plugin import Array, Record
-from fdagui_builtin.numerics.blocks import row_blocks
+from fdagui_builtin.numerics.blocks import row_blocks, spread_rows
 
 # Shares of the largest variance that one Gram matrix resolves, and of the data's mean square
 # that is only rounding.
@@ -16,6 +16,8 @@ ROUNDING = 1e-20
 LARGEST_GRAM = 1200
 KRYLOV_BLOCK = 32
 KRYLOV_STEPS = 6
+# The error in a variance is about the square of this misfit.
+SETTLED = 2e-3
 
 
 class PrincipalComponents(Record):
@@ -114,20 +116,36 @@ class _Centred:
         self.check()
         block: Array = self.features[rows] - self.mean
         block *= self.root
-        if self.removed is not None:
-            block -= (block @ self.removed.T) @ self.removed
-        return block
+        return self._without_removed(block)
+
+    def times_gram(self, directions: Array) -> Array:
+        """Rows of directions times the Gram matrix, in one pass that rewrites no features."""
+        loadings = self._without_removed(directions) * self.root
+        offsets, images = loadings @ self.mean, np.zeros(loadings.shape)
+        for rows in self._parts(1 << 19):
+            self.check()
+            scores = (self.features[rows] @ loadings.T - offsets).T
+            images += scores @ self.features[rows] - np.outer(scores.sum(axis=1), self.mean)
+        return self._without_removed(images * self.root)
 
     def blocks(self, values: int) -> Iterator[Array]:
+        return (self[rows] for rows in self._parts(values))
+
+    def _parts(self, values: int) -> Iterator[slice]:
         rows, width = self.features.shape
-        return (self[part] for part in row_blocks(rows, width, max(values, 128 * width)))
+        return row_blocks(rows, width, max(values, 64 * width))
+
+    def _without_removed(self, rows: Array) -> Array:
+        return rows if self.removed is None else rows - (rows @ self.removed.T) @ self.removed
 
 
 def _leading(centred: _Centred, count: int) -> tuple[Array, Array, float]:
     """Sums of squares along the leading directions, those directions, and the total."""
     rows, width = centred.features.shape
     if min(rows, width) > max(LARGEST_GRAM, 20 * count):
-        return _by_iteration(centred, count)
+        total = sum(float(np.vdot(block, block)) for block in centred.blocks(1 << 16))
+        squares, directions = _by_iteration(centred, count)
+        return squares[:count], directions[:count], total
     if rows >= width:
         gram = np.zeros((width, width))
         for block in centred.blocks(1 << 21):
@@ -141,24 +159,28 @@ def _leading(centred: _Centred, count: int) -> tuple[Array, Array, float]:
     return squares, directions / np.where(lengths > 0, lengths, 1), float(gram.trace())
 
 
-def _by_iteration(centred: _Centred, count: int) -> tuple[Array, Array, float]:
-    """Block Krylov iteration. Only directions of almost equal variance are left unsettled."""
-    width = centred.features.shape[1]
+def _by_iteration(centred: _Centred, count: int) -> tuple[Array, Array]:
+    """Block Krylov iteration, until the first `count` of a block of directions have settled.
+
+    Only directions of almost equal variance are left unsettled at the last step.
+    """
+    rows, width = centred.features.shape
     size = max(KRYLOV_BLOCK, count + 10)
-    image = np.random.default_rng(0).standard_normal((width, size))
-    basis = images = np.empty((width, 0))
-    total = 0.0
-    for step in range(KRYLOV_STEPS):
+    if rows > 8 * LARGEST_GRAM:
+        # A sample's answer is a start that saves passes over all the rows.
+        sample = centred.features[spread_rows(rows, LARGEST_GRAM)]
+        image = _by_iteration(replace(centred, features=sample), count)[1]
+    else:
+        image = np.random.default_rng(0).standard_normal((size, width))
+    basis = images = np.empty((0, width))
+    for _ in range(KRYLOV_STEPS):
         for _ in range(2):
-            image = np.linalg.qr(image - basis @ (basis.T @ image))[0]
-        basis, probe, image = np.hstack([basis, image]), image, np.zeros((width, size))
-        for block in centred.blocks(1 << 18):
-            image += ((block @ probe).T @ block).T
-            total += 0.0 if step else float(np.vdot(block, block))
-        images = np.hstack([images, image])
-        squares, vectors = leading_eigenpairs(basis.T @ images, count)
-        directions = vectors @ basis.T
-        misfit = np.linalg.norm(vectors @ images.T - squares[:, None] * directions, axis=1)
-        if (misfit <= 1e-4 * np.maximum(squares, RESOLVED * squares[0])).all():
+            image = np.linalg.qr((image - image @ basis.T @ basis).T)[0].T
+        basis, image = np.vstack([basis, image]), centred.times_gram(image)
+        images = np.vstack([images, image])
+        squares, vectors = leading_eigenpairs(basis @ images.T, size)
+        directions = vectors @ basis
+        misfit = np.linalg.norm(vectors @ images - squares[:, None] * directions, axis=1)
+        if (misfit <= SETTLED * np.maximum(squares, RESOLVED * squares[0]))[:count].all():
             break
-    return squares, directions, total
+    return squares, directions

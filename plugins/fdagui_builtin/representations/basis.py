@@ -28,6 +28,7 @@ from fdagui_builtin.representations.mixed_model import (
     sparse_size,
 )
 from fdagui_builtin.representations.scattered import (
+    Matrix,
     Observed,
     common_grid,
     observed_channels,
@@ -36,10 +37,10 @@ from fdagui_builtin.representations.scattered import (
 from fdagui_builtin.representations.smoothing import (
     PENALTIES,
     Functions,
-    Matrix,
     Pencil,
     best_by_gcv,
     dense,
+    grid_design,
     pooled_mean,
 )
 from fdagui_builtin.sources import RAMSAY
@@ -173,15 +174,16 @@ def _grid_system(method: Basis, grid: bytes, size: int) -> tuple[Functions, Matr
     """All that depends on the grid alone, and so is the same in every fold."""
     x = np.frombuffer(grid)
     functions = method.functions(x, size)
-    design = functions.design(x)
+    design = grid_design(functions, grid, 0)
     return functions, design, Pencil.of(dense(design.T @ design), functions.roughness)
 
 
 def _scattered_gcv(functions: Functions, seen: Observed, penalties: Array) -> Array:
     if not len(seen.y):
         return np.zeros(len(penalties))
-    deviations = seen.less(functions.design(seen.x) @ pooled_mean(functions, seen))
-    grams, moments = deviations.normal_equations(functions.dense_design)
+    design = functions.design(seen.x)
+    deviations = seen.less(design @ pooled_mean(functions, seen))
+    grams, moments = deviations.normal_equations(design)
     pencil = Pencil.of(grams, functions.stiffness)
     squares = (moments[:, None] @ pencil.vectors) ** 2
     return pencil.log_gcv(squares, float(deviations.y @ deviations.y), len(seen.y), penalties)

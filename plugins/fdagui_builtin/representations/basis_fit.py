@@ -26,6 +26,7 @@ from fdagui_builtin.representations.scattered import (
 from fdagui_builtin.representations.smoothing import (
     JITTER,
     Functions,
+    grid_design,
 )
 
 
@@ -44,8 +45,10 @@ class GridPiece(BasisPiece):
     inverse: Array
 
     def coefficients(self, curves: Curves, part: slice) -> Array:
-        design = self.functions.design(curves.x[part])
-        moments = rowwise(lambda rows: rows @ design, curves.values[..., part])
+        design = grid_design(self.functions, curves.x[part].tobytes(), 0)
+        moments = rowwise(
+            lambda rows: rows @ design, curves.values[..., part], 128 * design.shape[0]
+        )
         solved: Array = moments.reshape(-1, len(self.inverse)) @ self.inverse
         return solved.reshape(moments.shape)
 
@@ -69,7 +72,7 @@ class ScatteredPiece(BasisPiece):
 
     def _solve(self, seen: Observed, channel: int) -> Array:
         mean = self.means[channel]
-        grams, moments = seen.normal_equations(self.functions.dense_design)
+        grams, moments = seen.normal_equations(self.functions.design(seen.x))
         moments -= grams @ mean
         grams += self.restraints[channel]
         grams += JITTER * grams.max(axis=(1, 2), keepdims=True, initial=1.0) * np.eye(len(mean))
@@ -115,5 +118,5 @@ class BasisFit(TransformerFit):
 
 
 def _evaluate(coefficients: Array, functions: Functions, x: Array, derivative: int) -> Array:
-    design = functions.design(x, derivative).T
+    design = grid_design(functions, x.tobytes(), derivative).T
     return rowwise(lambda rows: rows @ design, coefficients, 128 * functions.size)

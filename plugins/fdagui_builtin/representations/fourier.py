@@ -32,6 +32,10 @@ class Fourier(Basis):
         # A sine without its cosine would favour one phase.
         return max(size - self._trend, 1) | 1
 
+    def memory(self, curves: int, width: int) -> int:
+        waves = min(self.size or self.largest_default, width)
+        return super().memory(curves, width) + 32 * width * waves
+
     @property
     def _trend(self) -> int:
         return 0 if self.periodic else TREND_TERMS

@@ -98,7 +98,7 @@ class Process(Record):
 
     def _expected(self, grid: Array, seen: Observed) -> Array:
         deviations = seen.less(np.interp(seen.x, grid, self.mean))
-        grams, moments = deviations.normal_equations(lambda x: interpolate(grid, self.modes, x).T)
+        grams, moments = deviations.normal_equations(interpolate(grid, self.modes, seen.x).T)
         grams += self.noise * np.eye(len(self.modes))
         scores: Array = np.linalg.solve(grams, moments[..., None])[..., 0]
         return scores
@@ -131,7 +131,7 @@ def _principal_process(curves: Array, count: int) -> Process:
 
 def _from_sparse(seen: Observed, splines: Splines, grid: Array, task: Task) -> Process:
     mean, covariance, noise = random_effects(splines, seen, task)
-    design = splines.dense_design(grid)
+    design = splines.design(grid)
     return Process(design @ mean, (design @ np.linalg.cholesky(covariance)).T, noise)
 
 

@@ -37,12 +37,13 @@ def sparse_size(curves: IrregularCurves) -> int:
 
 def random_effects(functions: Functions, seen: Observed, task: Task) -> RandomEffects:
     mean, prior = pooled_mean(functions, seen), _smooth_covariance(functions)
-    deviations = seen.less(functions.design(seen.x) @ mean)
+    design = functions.design(seen.x)
+    deviations = seen.less(design @ mean)
     total = float(deviations.y @ deviations.y)
     if total <= 1e-20 * (seen.y @ seen.y):
         scale = float(np.mean(seen.y**2)) if seen.y.any() else 1.0
         return RandomEffects(mean, prior * scale, scale)
-    grams, moments = deviations.normal_equations(functions.dense_design)
+    grams, moments = deviations.normal_equations(design)
     variance = total / len(seen.y)
     shift, covariance, noise = np.zeros(functions.size), variance * prior, variance / 10
     for _ in range(STEPS):

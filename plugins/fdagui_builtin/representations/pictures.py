@@ -63,8 +63,9 @@ def covariance_plots(curves: AnyCurves, factor: Array, x: Array) -> list[View]:
     surfaces = {"Covariance": covariance, "Correlation": covariance / np.outer(spread, spread)}
     label = curves.axes.x_label
     caption = "How the values at two places vary together from curve to curve."
+    signed = bool(covariance.min() < 0)
     return [
-        Plot(name + suffix, label, label, (Image(values, x, x, name.lower(), True),), caption)
+        Plot(name + suffix, label, label, (Image(values, x, x, name.lower(), signed),), caption)
         for name, values in surfaces.items()
     ]
 

@@ -1,12 +1,16 @@
 """Irregular curves one channel at a time, and a grid to put them on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from fdagui.plugin import AnyCurves, Array, Curves, Indices, InputError, IrregularCurves
 from fdagui_builtin.numerics.blocks import row_blocks
+
+Matrix: TypeAlias = Any
+"""A numpy array, or a scipy sparse array in compressed rows."""
 
 FEWEST_GRID_POINTS = 50
 
@@ -32,17 +36,23 @@ class Observed:
     def batches(self, size: int) -> Iterator["Observed"]:
         """Few enough curves at a time for their normal equations in `size` unknowns."""
         longest = int(np.diff(self.offsets).max(initial=0))
-        for rows in row_blocks(len(self), size * max(size, longest), 1 << 19):
+        for rows in row_blocks(len(self), size * max(size, longest), 1 << 20):
             offsets = self.offsets[rows.start : rows.stop + 1]
             part = slice(offsets[0], offsets[-1])
             yield Observed(self.x[part], self.y[part], offsets - offsets[0])
 
-    def normal_equations(self, design: Callable[[Array], Array]) -> tuple[Array, Array]:
-        """BᵀB and Bᵀy for each curve, where `design` gives B as (points, size)."""
-        sizes = np.diff(self.offsets)
+    def normal_equations(self, rows: Matrix) -> tuple[Array, Array]:
+        """BᵀB and Bᵀy for each curve, from its rows of B as (observations, size)."""
+        sizes, size = np.diff(self.offsets), rows.shape[1]
+        if not isinstance(rows, np.ndarray):
+            # With columns of its own for each curve, one sparse product serves them all.
+            shifts = np.repeat(size * np.arange(len(self)), np.diff(rows.indptr[self.offsets]))
+            parts = rows.data, rows.indices + shifts, rows.indptr
+            apart = type(rows)(parts, shape=(len(self.x), size * len(self))).T
+            grams = (apart @ rows).toarray(order="C").reshape(-1, size, size)
+            return grams, (apart @ self.y).reshape(-1, size)
         present = np.arange(sizes.max()) < sizes[:, None]
-        rows = design(self.x)
-        padded, y = np.zeros((*present.shape, rows.shape[1])), np.zeros(present.shape)
+        padded, y = np.zeros((*present.shape, size)), np.zeros(present.shape)
         padded[present], y[present] = rows, self.y
         return padded.swapaxes(1, 2) @ padded, (y[:, None] @ padded)[:, 0]
 

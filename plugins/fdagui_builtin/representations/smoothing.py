@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar, TypeAlias
+from functools import cached_property, lru_cache
+from typing import ClassVar
 
 import numpy as np
 
 from fdagui.plugin import Array, Record
-from fdagui_builtin.representations.scattered import Observed
-
-Matrix: TypeAlias = Any
-"""A numpy array, or a scipy sparse array."""
+from fdagui_builtin.representations.scattered import Matrix, Observed
 
 PENALTIES = np.append(10 ** np.arange(4, -24, -0.5), 0.0)
 # Even "no penalty" needs this much, against the data's weight, to bridge gaps in x.
@@ -53,9 +50,6 @@ class Functions(Record):
         values = self.at(np.clip((x - self.low) / width, 0, 1), derivative)
         return values / width**derivative if derivative else values
 
-    def dense_design(self, x: Array) -> Array:
-        return dense(self.design(x))
-
     def gram(self, derivative: int) -> Array:
         """Inner products of the functions' derivatives on [0, 1], by Gauss's rule."""
         nodes, weights = np.polynomial.legendre.leggauss(6)
@@ -79,6 +73,12 @@ class Functions(Record):
     def stiffness(self) -> Array:
         """Roughness, plus a penalty on the slope."""
         return self.roughness + TENSION * self.gram(1) if self.penalised > 1 else self.roughness
+
+
+@lru_cache(maxsize=24)
+def grid_design(functions: Functions, grid: bytes, derivative: int) -> Matrix:
+    """Kept, because every fold needs the same one."""
+    return functions.design(np.frombuffer(grid), derivative)
 
 
 def span_of(x: Array) -> tuple[float, float]:
@@ -156,11 +156,12 @@ def pooled_mean(functions: Functions, seen: Observed) -> Array:
     level = seen.y.mean() if len(seen.y) else 0.0
     gram, moments = np.zeros((functions.size, functions.size)), np.zeros((2, functions.size))
     for batch in seen.batches(functions.size):
-        design = functions.dense_design(batch.x)
-        gram += design.T @ design
+        design = functions.design(batch.x)
+        gram += dense(design.T @ design)
         moments += np.stack([batch.y - level, np.full(len(batch.y), level)]) @ design
-    # A trace of tension settles the slope where all the points share one x.
-    pencil = Pencil.of(gram, functions.roughness + 1e-4 * functions.stiffness)
+    # Points that all share one x leave the slope open.
+    sloped = len(seen.x) and np.ptp(seen.x)
+    pencil = Pencil.of(gram, functions.roughness if sloped else functions.stiffness)
     squares, total = (moments[0] @ pencil.vectors) ** 2, float(((seen.y - level) ** 2).sum())
     scores = pencil.log_gcv(squares, total, len(seen.y), PENALTIES)
     shape, constant = pencil.inverse(PENALTIES[scores.argmin()]), pencil.inverse(0)

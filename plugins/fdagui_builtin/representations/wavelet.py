@@ -10,7 +10,8 @@ import numpy as np
 
 from fdagui.plugin import Array, option
 from fdagui_builtin.representations.basis import Basis
-from fdagui_builtin.representations.smoothing import TENSION, Functions, Matrix, span_of
+from fdagui_builtin.representations.scattered import Matrix
+from fdagui_builtin.representations.smoothing import TENSION, Functions, span_of
 
 LEVELS = 10
 
