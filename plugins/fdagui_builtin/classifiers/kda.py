@@ -117,14 +117,16 @@ def _neighbourhood(examples: Array, task: Task) -> float:
 
 
 def _weights(squares: Array, kernel: DensityKernel, bandwidth: float) -> Array:
+    weights: Array
     if kernel == "normal":
         # Only ratios matter, and measuring from the nearest curve prevents underflow.
-        excess: Array = squares - squares.min(axis=1, keepdims=True)
-        return np.exp((excess * (-0.5 / bandwidth**2)).clip(min=-200))
-    if kernel == "uniform":
-        return (squares <= bandwidth**2 * (1 + 1e-9)).astype(float)
-    inside: Array = np.maximum(1 - squares / bandwidth**2, 0)
-    return inside ** POWERS[kernel]
+        excess = squares - squares.min(axis=1, keepdims=True)
+        weights = np.exp(np.maximum(excess * (-0.5 / bandwidth**2), -200))
+    elif kernel == "uniform":
+        weights = (squares <= bandwidth**2 * (1 + 1e-9)).astype(float)
+    else:
+        weights = np.maximum(1 - squares / bandwidth**2, 0) ** POWERS[kernel]
+    return weights
 
 
 def _scores(

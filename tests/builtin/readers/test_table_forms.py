@@ -9,7 +9,7 @@ import pytest
 from fdagui import InputError
 from fdagui.data import IrregularCurves
 from fdagui.plugin import Ambiguous
-from fdagui.storage.reading import read_text
+from fdagui.storage.reading import read, read_text
 
 X = np.arange(400, 440, 2)
 VALUES = (
@@ -281,6 +281,21 @@ def test_curves_of_different_lengths_are_not_extended():
     data = read_text(table(["id", *X], *rows))
     assert np.isnan(data.values).sum(axis=1).tolist() == list(range(6))
     assert any("5 curves lack the start or the end" in note for note in data.notes)
+
+
+@pytest.mark.parametrize("name", ["growth", "fungi", "beer", "phoneme256_aa_ao", "ecg200"])
+@pytest.mark.parametrize("count", [1, 3, 50])
+def test_real_curves_are_found_whichever_way_they_lie(name, count, shared):
+    data = read(shared / "data" / "reference" / f"{name}.csv")
+    x, values = data.x[:200], data.values[:count, :200]
+    numbers = range(1, count + 1)
+    for text in (
+        table(*values),
+        table(x, *values),
+        table(["", *x], *np.c_[numbers, values]) if count > 1 else table(*values.T),
+        table(*np.c_[x, values.T]),
+    ):
+        np.testing.assert_array_equal(read_text(text).values, values)
 
 
 def test_annotation_types():

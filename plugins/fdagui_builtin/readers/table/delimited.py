@@ -109,6 +109,7 @@ class _Parser:
     def __init__(self, dialect: Dialect, notation: Notation, task: Task) -> None:
         self.builder = SheetBuilder(notation)
         self._dialect, self._task = dialect, task
+        self._wide: tuple[int, int, int] | None = None
         self._spelled: set[int] = set()
         """Columns that may name curves, whose text is kept even where it is a number."""
 
@@ -117,7 +118,10 @@ class _Parser:
         split = self._dialect.split
         width = len(split(lines[len(lines) // 2]))
         first = next(at for at, line in enumerate(lines) if 2 * len(split(line)) >= width)
-        head = [split(line) for line in lines[: first + (3 if width > 100 else 12)]]
+        head = [
+            split(line)
+            for line in lines[: first + (2 if width > 2000 else 4 if width > 100 else 12)]
+        ]
         for row in head:
             for column, cell in enumerate(row):
                 named = not NUMBER_LIKE.fullmatch(cell) and names.id_rank(cell) > 1
@@ -142,16 +146,17 @@ class _Parser:
             self.builder.add_rows([self._cells(line) for line in lines])
 
     def _add_regular(self, lines: list[str]) -> bool:
+        if self._wide and self._add_wide(lines, *self._wide):
+            return True
         probe = self._cells(lines[len(lines) // 2])
         coded = [column for column, cell in enumerate(probe) if type(cell) is str]
         vocabulary, dialect = self.builder.vocabulary, self._dialect
-        plain = max(pairwise([-1, *coded, len(probe)]), key=lambda ends: ends[1] - ends[0])
-        before, after = plain[0] + 1, len(probe) - plain[1]
-        if len(probe) > _WIDE > before + after:
-            block = dialect.parse_wide(lines, len(probe), before, after, vocabulary.__getitem__)
-            if block is not None:
-                self.builder.add_block(block, [*range(before), *range(plain[1], len(probe))])
-                return True
+        words = [c for c in coded if probe[c] not in ("", "NA", "nan", "NaN") or c in self._spelled]
+        plain = max(pairwise([-1, *words, len(probe)]), key=lambda ends: ends[1] - ends[0])
+        form = len(probe), plain[0] + 1, len(probe) - plain[1]
+        if form != self._wide and form[0] > _WIDE > sum(form[1:]) and self._add_wide(lines, *form):
+            self._wide = form
+            return True
         code = vocabulary.__getitem__
         if dialect.decimal != ".":
             code = lambda cell: vocabulary[dialect.swapped(cell)]  # noqa: E731
@@ -160,6 +165,13 @@ class _Parser:
             return False
         self.builder.add_block(block, coded)
         return True
+
+    def _add_wide(self, lines: list[str], width: int, before: int, after: int) -> bool:
+        code = self.builder.vocabulary.__getitem__
+        block = self._dialect.parse_wide(lines, width, before, after, code)
+        if block is not None:
+            self.builder.add_block(block, [*range(before), *range(width - after, width)])
+        return block is not None
 
     def _cells(self, line: str) -> list[str | float]:
         """Plain numbers as floats, and everything else as text."""

@@ -82,11 +82,20 @@ class Dialect:
                 return None
             middle = middle.replace(self.decimal, ".").replace(self.separator, ",")
             try:
-                cells = (*map(code, first), *from_json(f"[{middle}]"), *map(code, last))
+                cells = (*map(code, first), *_json_numbers(middle), *map(code, last))
                 layout.pack_into(block.data, row * layout.size, *cells)
             except (ValueError, OverflowError, struct.error):
                 return None
         return block
+
+
+def _json_numbers(text: str) -> list[float]:
+    try:
+        numbers: list[float] = from_json(f"[{text}]")
+    except ValueError:
+        gaps = f",{text},".replace(",NA,", ",,").replace(",NA,", ",,").replace("nan", "")
+        numbers = from_json(f"[{gaps.replace(',,', ',NaN,').replace(',,', ',NaN,')[1:-1]}]")
+    return numbers
 
 
 def sample_of(lines: list[str]) -> list[str]:

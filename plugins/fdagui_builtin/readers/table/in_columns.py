@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fdagui.plugin import (
+    Array,
     Axes,
     Dataset,
     Indices,
@@ -24,7 +25,14 @@ from fdagui_builtin.readers.table.in_rows import (
     curves_on,
 )
 from fdagui_builtin.readers.table.sheet import DATE, EMPTY, GAP, NUMBER, TEXT, letters
-from fdagui_builtin.readers.table.x_values import XValues, is_counter, is_monotone, read_x, resolved
+from fdagui_builtin.readers.table.x_values import (
+    XValues,
+    is_counter,
+    is_even,
+    is_monotone,
+    read_x,
+    resolved,
+)
 from fdagui_builtin.readers.units import axes_from, declared_labels, x_unit
 
 _Y_SUFFIX = re.compile(r"[\s_.:-]+(?:y|abs|absorbance|intensity|signal|value)$", re.IGNORECASE)
@@ -57,7 +65,8 @@ def find_axis(body: Body) -> Axis | None:
     for column in dict.fromkeys([*candidates[:4], *columns[:1], *leading[:1]]):
         axis = axis_at(body, column, headers[column])
         if axis and (
-            _is_an_axis(axis) or (body.options.layout and column in named[:1] + leading[:1])
+            _is_an_axis(axis, len(body.numeric_columns))
+            or (body.options.layout and column in named[:1] + leading[:1])
         ):
             found.append(axis)
     # Row numbers come first, where there are any, and the true x after them.
@@ -72,6 +81,8 @@ def find_axis(body: Body) -> Axis | None:
 
 
 def axis_at(body: Body, column: int, header: str = "") -> Axis | None:
+    if read_x(body.sheet.T, column, body.rows[:200]).are_names:
+        return None
     x = read_x(body.sheet.T, column, body.rows)
     present = np.flatnonzero(x.found)
     if len(present) < 2 or x.are_names or x.channels:
@@ -87,10 +98,12 @@ def axis_at(body: Body, column: int, header: str = "") -> Axis | None:
     return Axis(column, rows, read_x(body.sheet.T, column, rows), header)
 
 
-def _is_an_axis(axis: Axis) -> bool:
+def _is_an_axis(axis: Axis, width: int) -> bool:
     x = axis.x.x[axis.x.found]
     if is_monotone(x):
-        return len(x) > 2 or names.x_rank(axis.header) > 0
+        # The first values of a few curves are often in order by chance.
+        by_chance = len(x) < min(8, width) and not is_even(x)
+        return (len(x) > 2 and not by_chance) or names.x_rank(axis.header) > 0
     # x in no order at all, unlike a sweep that goes there and back.
     shuffled = np.median(np.abs(np.diff(x))) > 3 * np.ptp(x) / len(x) or len(x) < 12
     return names.x_rank(axis.header) > 0 and len(set(x)) > 0.9 * len(x) and bool(shuffled)
@@ -123,16 +136,21 @@ def find_pairs(body: Body) -> list[Axis]:
         axis = axis_at(body, column, headers[column])
         if stated and axis is None:
             raise InputError(f"Column {letters(column)} does not hold x values.")
-        if axis is None or not (stated or _is_an_axis(axis)):
+        if axis is None or not (stated or _is_an_axis(axis, len(body.numeric_columns))):
             return []
         axes.append(axis)
-    spans = [np.sort(axis.x.x[axis.x.found][[0, -1]]) for axis in axes]
-    overlap = min(span[1] for span in spans) - max(span[0] for span in spans)
     same = all(np.array_equal(axis.x.x, axes[0].x.x, equal_nan=True) for axis in axes)
     named = all(names.x_rank(re.sub(r"[\W_]*\d+$", "", axis.header)) for axis in axes)
+    grids = [axis.x.x[axis.x.found] for axis in axes]
+    # Rising curves beside one column of x are not spread like it, or else all of them are.
     y = body.sheet.numbers[axes[0].rows, columns[1]]
-    alike = overlap > 0.5 * min(np.ptp(span) for span in spans) and len(y) > 3
-    return axes if stated or same or named or (alike and not is_monotone(y[~np.isnan(y)])) else []
+    alike = _overlap(grids) and not (is_monotone(y := y[~np.isnan(y)]) and _overlap([*grids, y]))
+    return axes if stated or same or named or (alike and len(y) > 3) else []
+
+
+def _overlap(grids: list[Array]) -> bool:
+    shared = min(x.max() for x in grids) - max(x.min() for x in grids)
+    return bool(shared > 0.3 * max(np.ptp(x) for x in grids))
 
 
 def read_columns(body: Body, axis: Axis | None, as_channels: bool) -> Dataset:
@@ -202,6 +220,9 @@ def _value_columns(body: Body, axis: Axis | None, headers: list[str]) -> Indices
             if names.x_rank(headers[column]) > 1
             and is_monotone(body.sheet.numbers[axis.rows, column])
         ]
+        # Plate readers log their temperature before the wells.
+        if len(after) > 6 and re.match(r"T°|temp", headers[after[0]], re.IGNORECASE):
+            scales += [after[0]] * (headers[after[0]][:2] != headers[after[1]][:2])
         columns = np.setdiff1d(after, scales) if len(after) else before
     columns = columns[(body.sheet.kinds[body.rows[-5000:]][:, columns] != DATE).all(axis=0)]
     if not len(columns):
@@ -213,9 +234,7 @@ def _value_columns(body: Body, axis: Axis | None, headers: list[str]) -> Indices
     return columns
 
 
-def _x_of(
-    body: Body, column: int, rows: Indices, columns: Indices
-) -> tuple[Indices, np.ndarray, str]:
+def _x_of(body: Body, column: int, rows: Indices, columns: Indices) -> tuple[Indices, Array, str]:
     """The rows that have an x value, those values, and their label."""
     kinds = body.sheet.kinds
     x = read_x(body.sheet.T, column, rows)

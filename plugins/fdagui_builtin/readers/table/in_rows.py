@@ -125,8 +125,10 @@ def _is_x_row(body: Body, header: Header, first: bool) -> bool:
     # Growth curves rise too, but lie close to each other.
     own = excerpt(body.sheet, np.array([header.row]), columns)
     apart = [typical(np.abs(row - values[len(values) // 2])) for row in (*own, *values)]
-    alike = len(x) < 6 or is_monotone(values[0][~np.isnan(values[0])])
-    return bool(apart[0] > 3 * np.nanmax([0, *apart[1:]])) and (len(values) > 1 or not alike)
+    curve = values[0][~np.isnan(values[0])]
+    alike = len(x) < 6 or is_monotone(curve)
+    least = 0.7 * np.ptp(curve) if alike and len(curve) else 0
+    return bool(apart[0] > np.nanmax([least, *(3 * np.array(apart[1:]))])) and (first or not alike)
 
 
 def read_rows(body: Body, header: Header) -> Dataset:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.plugin import Ambiguous, Dataset, InputError
+from fdagui.plugin import Ambiguous, Dataset, Indices, InputError
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.body import Body
 from fdagui_builtin.readers.table.in_columns import (
@@ -18,7 +18,7 @@ from fdagui_builtin.readers.table.in_rows import Header, find_header, read_rows
 from fdagui_builtin.readers.table.long import find_keys, read_long
 from fdagui_builtin.readers.table.shapes import roughness, strangers
 from fdagui_builtin.readers.table.sheet import TEXT
-from fdagui_builtin.readers.table.x_values import is_counter, is_monotone
+from fdagui_builtin.readers.table.x_values import is_counter, is_even, is_monotone
 
 
 def read_body(body: Body) -> Dataset:
@@ -40,6 +40,12 @@ def read_body(body: Body) -> Dataset:
     if pairs := find_pairs(body):
         return read_pairs(body, pairs)
     axis = find_axis(body)
+    # A column under one of the header's own x values is a point of the curves.
+    if axis and axis.column and header.x and _has_x(header) and header.x.found[axis.column]:
+        axis = axis if header.x.are_names or body.options.x_column else None
+    # A lone rising column is a growth curve, unless it is plainly a scale.
+    if axis and len(body.columns) == 1 and not (axis.header or is_even(axis.x.x)):
+        axis = None
     evidence = _evidence_for_rows(body, header, axis)
     if evidence == 0:
         cause = "The curves could be in the rows or in the columns."
@@ -61,47 +67,61 @@ def _has_x(header: Header) -> bool:
 
 def _evidence_for_rows(body: Body, header: Header, axis: Axis | None) -> int:
     """Positive for curves in rows, negative for curves in columns, and 0 if it is a toss-up."""
-    sheet = body.sheet
-    if axis is None and header.x is not None and _has_x(header) and not header.x.are_names:
+    sheet, across = body.sheet, header.x if _has_x(header) else None
+    if axis is None and across and not across.are_names:
         return 1
     rows = axis.rows if axis else body.rows[body.rows > (-1 if header.row is None else header.row)]
     columns = np.setdiff1d(body.numeric_columns, [axis.column] if axis else [])
     if len(rows) < 2 or not len(columns):
         return 1
-    columns = columns[strangers(sheet, rows, columns) :] if header.row is None else columns
-    along, down = roughness(sheet, rows, columns), roughness(sheet.T, columns, rows)
-    texts = [
-        c
-        for c in np.setdiff1d(body.columns, body.numeric_columns)[:20].tolist()
-        if not axis or c != axis.column
-    ]
-    labelled = any(
-        (sheet.kinds[rows, column] == TEXT).mean() > 0.5 and sheet.levels(rows, column).max() > 0
-        for column in texts
-    )
+    labelled = _has_labels(body, rows, axis)
     about_samples = any(map(names.is_about_samples, header.cells[:10]))
-    narrow = len(columns) < 5
+    shape = _evidence_of_shape(body, rows, columns[strangers(sheet, rows, columns) :])
     if axis is None:
-        smooth = len(columns) == 1 or (down < 0.35 and not along < 2 * down)
-        return -1 if smooth and len(rows) > 5 and not (labelled or about_samples) else 1
-    counts = is_counter(axis.x.x) and not names.x_rank(axis.header)
-    score = 3 * labelled + 2 * about_samples + (1 if counts else -1)
+        lone = len(columns) == 1 and len(rows) > 5
+        return -1 if (lone or shape < -1) and not (labelled or about_samples) else 1
+    numbered = is_counter(axis.x.x) and not names.x_rank(axis.header)
+    score = 3 * labelled + 2 * about_samples + (1 if numbered else -1)
     score += 2 * (names.id_rank(axis.header) > 1) - 2 * names.x_rank(axis.header)
-    if _has_x(header) and header.x is not None:
-        x = header.x.x[header.x.found]
-        score += 3 * bool(header.x.label) + (-1 if is_counter(x) else int(is_monotone(x)))
-    elif narrow:
+    # 'class' further down the first column: the table was turned round, headers and all.
+    heading = body.below(header.row)[:10]
+    score -= 8 * any(map(names.is_label, sheet.texts(heading[heading < rows[0]], axis.column)))
+    if across:
+        x = across.x[across.found]
+        score += 3 * bool(across.label) + (-1 if is_counter(x) else int(is_monotone(x)))
+        # Spectra that follow each other in time are smooth both ways.
+        if not score and not numbered and not is_counter(x) and abs(shape) < 3:
+            return 0
+    elif len(columns) < 5:
         # A sheet of labels is narrow too, but its rows are in no order.
-        return 1 if (labelled or about_samples) and score > 0 and not down < 0.35 else -1
-    elif header.row is not None:
+        return 1 if score > 0 and (labelled or (about_samples and shape > -3)) else -1
+    elif header.row is not None or not shape:
         score -= 1
-    if along < 0.5 * down > 0.2:
-        score += 3
-    elif down < 0.5 * along > 0.2:
-        score -= 3
-    elif header.x is None and abs(score) < 2:
-        score -= 1
-    return int(score)
+    return int(score + shape) or int(np.sign(shape))
+
+
+def _has_labels(body: Body, rows: Indices, axis: Axis | None) -> bool:
+    """Whether a column of text tells the rows apart."""
+    columns = np.setdiff1d(body.columns, [*body.numeric_columns, axis.column if axis else -1])
+    return any(
+        (body.sheet.kinds[rows, column] == TEXT).mean() > 0.5
+        and body.sheet.levels(rows, column).max() > 0
+        for column in columns[:20].tolist()
+    )
+
+
+def _evidence_of_shape(body: Body, rows: Indices, columns: Indices) -> int:
+    """±3 if the values are smooth one way and in no order the other; less for weaker signs."""
+    along, down = roughness(body.sheet, rows, columns), roughness(body.sheet.T, columns, rows)
+    for sign, own, other, length, count in (
+        (1, along, down, len(columns), len(rows)),
+        (-1, down, along, len(rows), len(columns)),
+    ):
+        if count < 6 and length >= max(6, 2 * count):
+            return sign * (3 if own < 0.35 else 1)
+        if own < other / 2:
+            return sign * (3 if other > 0.4 else 2)
+    return 0
 
 
 def _check_no_sweep(body: Body, header: Header) -> None:

@@ -61,6 +61,12 @@ def find_keys(body: Body, header: Header) -> Keys | None:
         if x.found.mean() < 0.7 or x.channels or (x.are_names and not named):
             continue
         body.task.check()
+        if (
+            named
+            and not is_monotone(x.x)
+            and (keys := _lone_points(body, rows, headers, column, x))
+        ):
+            return keys
         keys = _keys_for(body, rows, headers, column, x)
         if keys and (stated or _is_convincing(body, keys, named)):
             return keys
@@ -84,6 +90,7 @@ def _x_candidates(body: Body, headers: list[str]) -> list[int]:
         for column in body.columns.tolist()
         if names.x_rank(headers[column])
         or (body.numeric[column] and not names.is_about_samples(headers[column]))
+        if headers[column] or column or not any(headers)
     ]
 
     def demerit(column: int) -> tuple[int, bool]:
@@ -91,6 +98,16 @@ def _x_candidates(body: Body, headers: list[str]) -> list[int]:
         return -names.x_rank(headers[column]), steady > len(body.rows[:10_000]) / 3
 
     return sorted(columns, key=demerit)[:4]
+
+
+def _lone_points(
+    body: Body, rows: Indices, headers: list[str], x_column: int, x: XValues
+) -> Keys | None:
+    """Sparse curves of one point each, such as new patients after their first visit."""
+    ids = [column for column, header in enumerate(headers) if names.id_rank(header) == 3][:1]
+    if not ids or "value" not in map(str.lower, headers) or _recurs(body.sheet, rows, ids[0]):
+        return None
+    return Keys(rows, headers, x_column, x, ids, None, np.arange(len(rows)))
 
 
 def _keys_for(
@@ -123,7 +140,15 @@ def _keys_for(
         return None
     if not fixed and _repeated(curve, within) > _REPEATS:
         extra = _separating(body, rows, [c for c in others if c not in ids], curve, within)
-        if extra is not None:
+        if (
+            extra is not None
+            and ids
+            and not channel
+            and _names_channels(body, headers, ids[0], extra)
+        ):
+            channel = [extra]
+            within = _combined([point, sheet.levels(rows, extra)])
+        elif extra is not None:
             ids = [*ids, extra]
             curve = _combined([curve, _filled_down(sheet, rows, extra)])
         elif not ids:
@@ -145,8 +170,15 @@ def _is_channel(body: Body, rows: Indices, column: int) -> bool:
     return bool(levels.max() < len(rows) / 2 and not (np.abs(numbers - numbers.round()) > 0).any())
 
 
+def _names_channels(body: Body, headers: list[str], id_column: int, column: int) -> bool:
+    """Whether a column that subdivides the ids says what was measured, rather than on what."""
+    samples = names.id_rank(headers[column]) or names.is_label(headers[column])
+    free = body.options.channel_column is None and not body.numeric[column] and not samples
+    return bool(free and names.id_rank(headers[id_column]) == 3)
+
+
 def _recurs(sheet: Sheet, rows: Indices, column: int) -> bool:
-    return bool(sheet.levels(rows, column).max() + 1 < 0.9 * len(rows))
+    return bool(sheet.levels(rows, column).max() + 1 < len(rows))
 
 
 def _separating(
@@ -179,7 +211,7 @@ def _restarts(x: Array, rows: Indices, sheet: Sheet, channel: list[int]) -> Indi
 
 def _is_convincing(body: Body, keys: Keys, named: bool) -> bool:
     sizes = np.bincount(keys.curve)
-    if sizes.mean() < 1.2 or not _value_candidates(body, keys):
+    if sizes.max() < 2 or (sizes.mean() < 1.2 and not named) or not _value_candidates(body, keys):
         return False
     if len(sizes) == 1:
         return bool(keys.ids or keys.channel is not None) and named
@@ -193,7 +225,7 @@ def _is_convincing(body: Body, keys: Keys, named: bool) -> bool:
     titled = any(names.id_rank(keys.headers[column]) for column in keys.ids)
     if named:
         return bool(titled or ordered or len(np.unique(keys.x.x)) <= len(keys.rows) / 2)
-    return bool(ordered and sizes.mean() > 2 and len(body.numeric_columns) < 8)
+    return bool(ordered and sizes.mean() > (1.5 if titled else 2) and len(body.numeric_columns) < 8)
 
 
 def _value_candidates(body: Body, keys: Keys) -> list[int]:

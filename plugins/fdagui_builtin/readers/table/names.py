@@ -10,9 +10,11 @@ _THINGS = (
     "sample|samples|specimen|subject|patient|participant|curve|spectrum|spectra|file|probe|"
     "muestra|echantillon|échantillon|series|record|case|instance|individual|animal|well|trace"
 )
-_ID = re.compile(rf"(?:(?:{_THINGS}|unique|obs|run|batch) ?)?(?:id|ids|identifier)|bezeichnung")
+_ID = re.compile(
+    rf"(?:(?:{_THINGS}|unique|obs|run|batch) ?)?(?:ids?|identifier)(?: ?(?:no|nr|num|number))?"
+)
 _NAME = re.compile(rf"(?:{_THINGS})(?: ?(?:name|no|nr|number|code))?|name|names|nom|no|nr|.+ id")
-_GROUPING = re.compile(r"run|batch|trial|experiment|scan|cycle|unit|lot")
+_GROUPING = re.compile(r"run|batch|trial|rep|replicate|session|experiment|scan|cycle|unit|lot")
 _LABEL = re.compile(
     r"class|classes|label|labels|group|type|category|target|treatment|condition|species|split|"
     r"klasse|gruppe|classe|clase|sex|variety|origin|outcome|status|diagnosis"

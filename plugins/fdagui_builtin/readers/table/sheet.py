@@ -80,8 +80,10 @@ class Sheet:
             by_value = np.unique(self.numbers[rows[numeric], column], return_inverse=True)[1]
             codes[numeric] = len(self.words) + by_value
         filled = kinds > EMPTY
-        codes[filled] = np.unique(codes[filled], return_inverse=True)[1]
-        return np.where(filled, codes, -1)
+        # A gap may have no kept text, and so the code -1.
+        codes = np.where(filled, codes + 1, 0)
+        ranks = np.cumsum(np.bincount(codes[filled], minlength=1) > 0) - 1
+        return np.where(filled, ranks[codes], -1)
 
     def place(self, row: int, column: int) -> str:
         """A cell's position as a spreadsheet shows it."""
