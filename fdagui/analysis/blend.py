@@ -19,7 +19,7 @@ def blend_weights(
     errors = _errors(held_out, target)
     if errors is None:
         trusted = fallback if any(fallback) else [True] * len(fallback)
-        return np.array(trusted) / sum(trusted)
+        return np.asarray(np.divide(trusted, sum(trusted)))
     if not target.classes:
         errors = errors * _trust(errors[:, :, 0])[:, None]
     errors = errors.reshape(len(errors), -1)

@@ -40,9 +40,9 @@ def add_data_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("overriding what was detected")
     for name, parameter in _reader_parameters().items():
         help = (parameter.help[:1].lower() + parameter.help[1:]).replace("%", "%%")
-        metavar = "|".join(map(str, parameter.choices)) or None
+        metavar = "|".join(map(str, parameter.choices)) or name.upper()
         bare: dict[str, Any] = {"nargs": "?", "const": True} if parameter.type == "bool" else {}
-        group.add_argument(_flag(name), metavar=metavar or name.upper(), help=help, **bare)
+        group.add_argument(_flag(name), metavar=metavar, help=help, **bare)
 
 
 def read_data(args: Namespace) -> Dataset:

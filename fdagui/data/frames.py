@@ -123,6 +123,6 @@ def _annotations(frame: Frame) -> dict[str, Column]:
 def _column(series: Any) -> Column:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf":
         return as_column(series.to_numpy())
-    cells = np.where(series.isna(), None, series.to_numpy(dtype=object))
+    cells = series.astype(object).where(series.notna(), None)
     # A MultiIndex gives tuples, each of which is one cell.
     return as_column([str(cell) if isinstance(cell, tuple) else cell for cell in cells])

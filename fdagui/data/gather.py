@@ -47,7 +47,7 @@ def gather_curves(
     if not dense or high - low < _LEAST_OVERLAP * np.median(stops - starts):
         curves, notes = _on_joint_grid(join_irregular(parts))
         if dense:
-            shortest = np.argmin(stops - starts)
+            shortest = int(np.argmin(stops - starts))
             extent = f"{names[shortest]} has {axes.between(starts[shortest], stops[shortest])}"
             notes.insert(0, f"The curves cover different ranges of x: {extent}.")
         return curves, notes

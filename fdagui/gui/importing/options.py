@@ -147,7 +147,8 @@ class OptionsPanel(QWidget):
         return line
 
     def _switch(self, name: str, text: str, help: str, on: object) -> QCheckBox:
-        box = named(QCheckBox(text, checked=bool(on)), text, help)
+        box = named(QCheckBox(text), text, help)
+        box.setChecked(bool(on))
         box.toggled.connect(partial(self._on_change, name))
         self.fields[name] = box
         return box

@@ -85,7 +85,7 @@ class Readers:
         with path.open("rb", buffering=0) as file:
             head = file.read(_HEAD)
         kind = next((kind for kind in self._kinds if kind.claims(path, head)), None)
-        return kind and self._reader(kind)
+        return self._reader(kind) if kind else None
 
     def for_file(self, path: Path) -> Reader:
         """A file that no reader claims may still be a table under another name."""

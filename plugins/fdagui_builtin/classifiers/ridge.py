@@ -151,7 +151,7 @@ class _Problem:
         self._task.check()
         if self.is_primal(setting):
             return self.scaled.T @ self.scaled
-        kernel = self.scaled @ self.scaled.T
+        kernel: Array = self.scaled @ self.scaled.T
         if setting.kernel == "gaussian":
             norms = kernel.diagonal().copy()
             kernel = _gaussian(np.maximum(norms + norms[:, None] - 2 * kernel, 0), setting.gamma)

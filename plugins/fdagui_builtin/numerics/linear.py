@@ -44,4 +44,4 @@ def nested_predictions(
     terms = np.empty((len(slopes) + 1, len(scores), len(intercept)))
     terms[0] = intercept
     terms[1:] = scores.T[:, :, None] * slopes[:, None, :]
-    return terms.cumsum(axis=0)[np.minimum(sizes, len(slopes))]
+    return np.asarray(terms.cumsum(axis=0)[np.minimum(sizes, len(slopes))])

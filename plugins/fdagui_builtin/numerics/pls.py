@@ -47,7 +47,7 @@ class PlsComponents(Record):
     def vip(self) -> Array:
         """Each feature's importance in projection. The mean of its square is 1."""
         shares = self.explained() / (self.explained().sum() or 1.0)
-        return np.sqrt(len(self.centre) * shares @ self.weights**2)
+        return np.asarray(np.sqrt(len(self.centre) * shares @ self.weights**2))
 
 
 def pls_components(features: Array, response: Array, size: int, task: Task) -> PlsComponents:

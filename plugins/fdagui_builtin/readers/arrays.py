@@ -180,7 +180,7 @@ class NumpyReader(_ArrayReader):
 
     def _load(self, path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
         if not zipfile.is_zipfile(path):
-            array = np.lib.format.open_memmap(path, mode="r")
+            array = np.load(path, mmap_mode="r")
             check_size(array.size)
             yield path.stem, np.array(array)
             return
@@ -194,7 +194,7 @@ class NumpyReader(_ArrayReader):
                             "which are not safe to load. Save it with .astype(str)."
                         )
                     file.seek(0)
-                    yield member.removesuffix(".npy"), np.lib.format.read_array(file)
+                    yield member.removesuffix(".npy"), np.load(file)
 
 
 def _flattened(name: str, value: object) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -120,13 +120,12 @@ def _values(
     if exponent == _FLOATS:
         return file.numbers(f"{header.order}f4", at, points), at + 4 * points
     if header.flags & _SHORT_VALUES:
-        return file.numbers(f"{header.order}i2", at, points) * 2.0 ** (
-            exponent - 16
-        ), at + 2 * points
+        short = file.numbers(f"{header.order}i2", at, points)
+        return short * 2.0 ** (exponent - 16), at + 2 * points
     if header.old:
         # The old format stores the high word of each number first.
         high, low = (file.numbers(kind, at, 2 * points) for kind in ("<i2", "<u2"))
-        whole = high[::2] * 65536 + low[1::2]
+        whole: Array = high[::2] * 65536 + low[1::2]
     else:
         whole = file.numbers(f"{header.order}i4", at, points)
     return whole * 2.0 ** (exponent - 32), at + 4 * points

@@ -43,7 +43,7 @@ def annotated(
     id_column: int | None,
 ) -> Dataset:
     """`curves`, with a row of the sheet for each and an annotation for each of `headers`."""
-    cells = {}
+    cells: dict[str, list[str]] = {}
     for column, header in headers.items():
         role = "id" if column == id_column else "annotation"
         if role == "annotation" and _is_noise(sheet, rows, column, header):

@@ -124,7 +124,7 @@ class Body:
             self.notes.append(
                 f"Repeats of the header were left out: row {listing(rows[copy] + 1)}."
             )
-        return rows[~copy]
+        return np.asarray(rows[~copy])
 
     def without_summaries(self, sheet: Sheet, rows: Indices, columns: Indices) -> Indices:
         """Drop last rows that are called 'Total' or 'Mean' in one of `columns`."""

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from pydantic_core import from_json
@@ -47,16 +48,14 @@ class Dialect:
             return None
         if self.decimal != ".":
             lines = [self.swapped(line) for line in lines]
-        delimiter = None if self.separator == " " else self.swapped(self.separator)
+        options: dict[str, Any] = {
+            "delimiter": None if self.separator == " " else self.swapped(self.separator),
+            "comments": None,
+            "quotechar": '"',
+            "converters": converters,
+        }
         try:
-            block: Array = np.loadtxt(
-                lines,
-                delimiter=delimiter,
-                comments=None,
-                quotechar='"',
-                ndmin=2,
-                converters=converters,
-            )
+            block: Array = np.loadtxt(lines, ndmin=2, **options)
         except ValueError:
             return None
         return block if len(block) == len(lines) else None

@@ -173,7 +173,8 @@ def read_columns(body: Body, axis: Axis | None, as_channels: bool) -> Dataset:
     body.check_values(rows, columns)
     _check_length(body, rows, columns)
     values = sheet.block(rows, columns).T
-    ids, cells, axes = _headings(body, heading + footing, columns, axis and axis.column, label)
+    x_column = axis.column if axis else None
+    ids, cells, axes = _headings(body, heading + footing, columns, x_column, label)
     if as_channels:
         channels = [name or letters(c) for name, c in zip(ids, columns.tolist(), strict=True)]
         axes = axes_from(axes.x_label, "", channels)
@@ -231,7 +232,7 @@ def _value_columns(body: Body, axis: Axis | None, headers: list[str]) -> Indices
     if len(unused):
         left_out = listing(column_name(column, headers) for column in unused.tolist())
         body.notes.append(f"Columns that are not curves were left out: {left_out}.")
-    return columns
+    return np.asarray(columns)
 
 
 def _x_of(body: Body, column: int, rows: Indices, columns: Indices) -> tuple[Indices, Array, str]:

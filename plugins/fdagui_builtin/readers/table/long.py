@@ -323,7 +323,8 @@ def _names(body: Body, keys: Keys, column: int) -> list[str]:
 
 def _annotations(body: Body, keys: Keys, values: list[int]) -> dict[str, list[str]]:
     """The columns that have one value for each curve."""
-    sheet, cells, left_out = body.sheet, {}, []
+    sheet, left_out = body.sheet, []
+    cells: dict[str, list[str]] = {}
     single = keys.ids if len(keys.ids) == 1 else []
     for column in np.setdiff1d(body.columns, [keys.x_column, *values, *single]).tolist():
         if column == keys.channel:
@@ -381,7 +382,7 @@ def _is_measured(levels: Indices, curve: Indices) -> bool:
 
 def _filled_down(sheet: Sheet, rows: Indices, column: int) -> Indices:
     levels = sheet.levels(rows, column)
-    return levels[np.maximum.accumulate(np.where(levels >= 0, np.arange(len(rows)), 0))]
+    return levels.take(np.maximum.accumulate(np.where(levels >= 0, np.arange(len(rows)), 0)))
 
 
 def _combined(levels: list[Indices]) -> Indices:

@@ -39,7 +39,7 @@ def read_workbook(
                     sheet, merged = book.get_sheet_by_name(title, load_merged_cells=False), []
                 if sheet.start is not None:
                     check_size(sheet.height * sheet.width)
-                    margin = [""] * sheet.start[1]
+                    margin: list[str | float] = [""] * sheet.start[1]
                     rows = (margin + [_cell(cell) for cell in row] for row in sheet.iter_rows())
                     sheets[title] = _as_sheet(_unmerged(rows, merged), sheet.width, options, task)
     except calamine.PasswordError:
