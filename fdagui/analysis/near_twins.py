@@ -6,9 +6,11 @@ replicates when that gap is far too wide to be chance: for one set, or on averag
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from fdagui.analysis.resources import thread_count
 from fdagui.analysis.splits import groups_per_class, merged, renumbered
 from fdagui.data import Array, Curves, Indices, Target
 
@@ -31,14 +33,21 @@ def near_twins(curves: Curves, target: Target) -> Iterator[Indices]:
     if (runs := _runs(sketches, target)) is not None:
         yield runs
         return
-    for features in sketches:
-        groups: Indices = np.arange(len(curves))
-        for block in _blocks(features, np.arange(len(curves))):
-            leaders = np.arange(len(curves))
-            leaders[block] = block[_tight_sets(features[block])]
-            groups = merged(groups, leaders)
+    with ThreadPoolExecutor(thread_count(0)) as pool:
+        # Small data are done before a thread would have started.
+        found = list((pool.map if len(curves) > _BLOCK // 2 else map)(_grouping, sketches))
+    for groups in found:
         if (groups != np.arange(len(groups))).any():
             yield _without_tight_classes(groups, target)
+
+
+def _grouping(features: Array) -> Indices:
+    groups: Indices = np.arange(len(features))
+    for block in _blocks(features, np.arange(len(features))):
+        leaders = np.arange(len(features))
+        leaders[block] = block[_tight_sets(features[block])]
+        groups = merged(groups, leaders)
+    return groups
 
 
 def _sketches(curves: Curves) -> Iterator[Array]:

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -93,11 +94,17 @@ class Workers:
         """Call `job(*each, monitor, units)`; the job reports `units` of progress as it goes."""
         if not self._remote and (min(threads, len(arguments)) <= 1 or not self._threaded):
             return [job(*each, self.monitor, units) for each in arguments]
+        if not self._remote:
+            # joblib's own threads are polled every 10 ms, which is much of a short analysis.
+            with ThreadPoolExecutor(threads) as pool:
+                try:
+                    return list(pool.map(lambda each: job(*each, self.monitor, units), arguments))
+                except KeyboardInterrupt:
+                    self.monitor.cancel()  # Or leaving would wait for the running jobs.
+                    raise
         from joblib import Parallel, delayed, parallel_config
 
         calls = (delayed(_limited)(job, *each, self.monitor, units) for each in arguments)
-        if not self._remote:
-            return list(Parallel(threads, backend="threading")(calls))
         answers = []
         with parallel_config(backend="dask"):
             for answer in Parallel(-1, return_as="generator")(calls):

@@ -45,7 +45,7 @@ class Target(Record):
     def matrix(self) -> Array:
         """(curves, classes) of zeros and ones, or the numbers as (curves, 1)."""
         if self.classes:
-            indicators: Array = np.eye(len(self.classes))[self.values]
+            indicators: Array = np.eye(len(self.classes)).take(self.values, axis=0)
             return indicators
         return self.values[:, None]
 

@@ -87,9 +87,8 @@ def pls_components(features: Array, response: Array, size: int, task: Task) -> P
 def _leading_direction(covariance: Array) -> Array:
     """The first right singular vector times its singular value, with a sign that is repeatable."""
     if len(covariance) == 1:
-        mixture = np.ones(1)
-    else:
-        mixture = np.linalg.eigh(covariance @ covariance.T)[1][:, -1]
-        # Two classes weigh the same but for rounding; the ramp settles it for the later one.
-        mixture *= np.sign(mixture[np.argmax(abs(mixture) + 1e-9 * np.arange(len(mixture)))])
+        return np.asarray(covariance[0])
+    mixture: Array = np.linalg.eigh(covariance @ covariance.T)[1][:, -1]
+    # Two classes weigh the same but for rounding; the ramp settles it for the later one.
+    mixture *= np.sign(mixture[np.argmax(abs(mixture) + 1e-9 * np.arange(len(mixture)))])
     return mixture @ covariance

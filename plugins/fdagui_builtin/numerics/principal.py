@@ -54,7 +54,7 @@ def principal_components(
     """
     rows, width = features.shape
     weights = np.ones(width) if weights is None else weights
-    mean, root = features.mean(axis=0), np.sqrt(weights)
+    mean, root = np.full(rows, 1 / rows) @ features, np.sqrt(weights)
     count = max(1, min(count, rows - 1, width))
     centred = _Centred(features, mean, root, check)
     squares, directions, total = _leading(centred, count)
