@@ -68,11 +68,7 @@ class Domain(Record):
     def match(self, data: Dataset) -> tuple[AnyCurves, list[str]]:
         """Each curve is matched on its own, so a batch changes nothing."""
         curves, grid, notes = self._with_channels(data.curves), self.grid, []
-        if self.axes.x_unit and data.curves.axes.x_unit not in ("", self.axes.x_unit):
-            notes.append(
-                f"x is in {data.curves.axes.x_unit} here, but was in {self.axes.x_unit} in "
-                "training."
-            )
+        self._check_unit(data.curves)
         complete = _is_complete(curves)
         parts = (
             [(curves.x, curves.values)]
@@ -96,6 +92,15 @@ class Domain(Record):
         if len(blank := np.flatnonzero(np.isnan(values.sum(axis=(1, 2))))):
             raise InputError(f"A channel has no values in these curves: {data.named(blank)}.")
         return Curves(grid, values, self.axes), notes
+
+    def _check_unit(self, curves: AnyCurves) -> None:
+        """Ranges in nm and cm⁻¹ can overlap. On the very same grid, only the spelling differs."""
+        other = self.axes.x_unit and curves.axes.x_unit not in ("", self.axes.x_unit)
+        if other and not (self.x is not None and np.array_equal(curves.x, self.x)):
+            raise InputError(
+                f"The new curves cover {curves.axes.between(*curves.span)}, but the model needs "
+                f"{self.axes.between(*self.span)}: x is in another unit."
+            )
 
     def _with_channels(self, curves: AnyCurves) -> AnyCurves:
         wanted, given = ([name.casefold() for name in a.channels] for a in (self.axes, curves.axes))

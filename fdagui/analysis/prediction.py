@@ -93,6 +93,11 @@ class Prediction(Record):
         if self.stopped_at is not None:
             columns["decided at"] = [None if x != x else x for x in self.stopped_at.tolist()]
         columns["unusual"] = ["yes" if mark else "no" for mark in self.unusual]
+        if self.held_out:
+            truth, rows = self.held_out.truth, self.held_out.rows.tolist()
+            given = np.array(truth.classes)[truth.values] if truth.classes else truth.values
+            observed = dict(zip(rows, given.tolist(), strict=True))
+            columns["observed"] = [observed.get(row) for row in range(len(self.data))]
         return pictures.table_of("Predictions", columns, np.arange(len(self.data)))
 
     @cached_property

@@ -67,6 +67,9 @@ def evident_goal(column: Column) -> Goal:
 def as_target(name: str, column: Column, goal: Goal) -> Target:
     """`column` must be numeric for regression."""
     missing = is_missing(column)
+    if missing.all():
+        # With no class at all, a Target holds numbers.
+        return Target(name, np.full(len(column), np.nan))
     if goal == "regression":
         return Target(name, np.where(missing, np.nan, column))
     levels, codes = np.unique(column[~missing], return_inverse=True)

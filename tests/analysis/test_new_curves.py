@@ -93,3 +93,22 @@ def test_a_model_of_sparse_curves_states_its_own_needs():
     )
     with pytest.raises(fdagui.InputError, match="cover 30 to 40, but the model needs"):
         model.predict(Dataset.from_arrays([[1, 1]], [30, 40]))
+
+
+def test_x_in_another_unit_is_refused_even_where_the_ranges_overlap(tecator):
+    def measured_in(unit, x):
+        return Dataset.from_arrays(tecator.values, x, tecator.columns, axes=fdagui.Axes("x", unit))
+
+    model = fdagui.fit(measured_in("nm", tecator.x), "fat", "pls")
+    with pytest.raises(fdagui.InputError, match="400 to 4000 cm⁻¹.*850 to 1050 nm"):
+        model.predict(measured_in("cm⁻¹", np.linspace(400, 4000, 100)))
+    assert len(model.predict(measured_in("mµ", tecator.x))) == len(tecator)
+
+
+@pytest.mark.parametrize("given", [("", "", ""), ("large", "", "other")])
+def test_known_classes_stand_beside_the_predictions(tecator, given):
+    model = fdagui.fit(tecator, "class", "plsda")
+    said = model.assess(Dataset.from_arrays(tecator.values[1:4], tecator.x, {"class": given}))
+    columns = dict(zip(said.table.header, zip(*said.table.cells, strict=True), strict=True))
+    assert columns.get("observed", (None,) * 3) == tuple(name or None for name in given)
+    assert said.metrics.get("accuracy") == (0.5 if any(given) else None)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SUMMARY, COMPARISON, ERRORS, ROC = "Summary", "Comparison", "Errors", "ROC"
 WHAT_MATTERS, STEPS, CURVES = "What matters", "Model", "Curves"
-UNUSUAL, PREDICTIONS = "Unusual curves", "Predictions"
+UNUSUAL, PREDICTIONS, PERMUTATIONS = "Unusual curves", "Predictions", "Permutation test"
 
 
 def sections(result: "Result") -> tuple[Section, ...]:
@@ -26,10 +26,6 @@ def sections(result: "Result") -> tuple[Section, ...]:
     curves, rows = study.training_curves, study.rows[study.training]
     target, axes = study.target[study.training], curves.axes
     summary = [errors.score_table(result.scores), errors.key_figure(held_out), _model_text(result)]
-    if result.shuffled_losses is not None:
-        summary.append(
-            errors.permutation_plot(result.shuffled_losses, result.loss, bool(target.classes))
-        )
     profiles, own, processed = _step_views(model.chains[0], curves, target, rows)
     matters = importance.importance_views(model, curves, target, rows)
     if result.coefficients:
@@ -47,6 +43,7 @@ def sections(result: "Result") -> tuple[Section, ...]:
     contents = {
         SUMMARY: summary,
         COMPARISON: _comparison(result),
+        PERMUTATIONS: _permutation_views(result),
         ERRORS: errors.error_views(held_out, study.data, model.margin),
         ROC: errors.roc(held_out),
         WHAT_MATTERS: matters,
@@ -83,6 +80,13 @@ def _comparison(result: "Result") -> list[View]:
     table = ranking(result.candidates)
     caption = f"{table.caption} Auto's own figure includes the choice, and is the one to report."
     return [replace(table, title="Recipes that Auto tried", caption=caption)]
+
+
+def _permutation_views(result: "Result") -> list[View]:
+    if result.shuffled_losses is None:
+        return []
+    classes = bool(result.study.target.classes)
+    return [errors.permutation_plot(result.shuffled_losses, result.loss, classes)]
 
 
 def _step_views(

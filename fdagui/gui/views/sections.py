@@ -83,7 +83,7 @@ class Page(QWidget):
                     height = min(self.height() - 84, round(0.85 * width), 420)
                     widget.canvas.setFixedHeight(max(170, height))
                 elif isinstance(widget, TableView) and len(self._views) == 1:
-                    widget.limit_rows(max(5, self.height() // 22 - 4))
+                    widget.fill(self.height())
 
 
 def _widths(widgets: list[QWidget], room: int) -> list[int]:

@@ -166,7 +166,7 @@ class TableView(QWidget):
         self.natural_width = grid.horizontalHeader().length() + 10 * (
             len(table.cells) > _MOST_ROWS_SHOWN
         )
-        self.limit_rows(_MOST_ROWS_SHOWN)
+        self._limit_rows(_MOST_ROWS_SHOWN)
         heading = row(
             Elided(table.title, "title"),
             None,
@@ -181,7 +181,14 @@ class TableView(QWidget):
         selection.changed.connect(self._follow)
         self._follow()
 
-    def limit_rows(self, most: int) -> None:
+    def fill(self, height: int) -> None:
+        """As many rows as fit with the title and the caption, so that only the table scrolls."""
+        around = (4 + 2 * bool(self.table.caption)) * self.fontMetrics().height() + 20
+        self._limit_rows(
+            max(4, (height - around) // self.grid.verticalHeader().defaultSectionSize())
+        )
+
+    def _limit_rows(self, most: int) -> None:
         rows = min(len(self.table.cells), most) * self.grid.verticalHeader().defaultSectionSize()
         self.grid.setFixedHeight(rows + self.grid.fontMetrics().height() + 20)
 

@@ -1,0 +1,71 @@
+"""Follows the tutorial in the real window, and saves its pictures in docs/images.
+
+xvfb-run -a -s "-screen 0 1920x1080x24" python docs/screenshots.py
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from fdagui.analysis.recipe import Recipe
+from fdagui.gui import worker
+from fdagui.gui.app import share_with_workers
+from fdagui.gui.predict import PredictWindow
+from fdagui.gui.window import MainWindow
+from fdagui.storage.reading import write_clean_table
+from fdagui.storage.samples import SAMPLES
+
+IMAGES = Path(__file__).parent / "images"
+
+
+def settle(window):
+    quiet = 0
+    while quiet < 10:
+        loop = QEventLoop()
+        QTimer.singleShot(50, loop.quit)
+        loop.exec()
+        quiet = quiet + 1 if window.bench and worker.idle() else 0
+
+
+def follow_tutorial(window, scratch):
+    def shoot(name, widget=window):
+        settle(window)
+        widget.grab().save(str(IMAGES / f"{name}.png"))
+
+    def turn_to(title):
+        settle(window)
+        tabs = bench.panels.results.tabs
+        tabs.setCurrentIndex([tabs.tabText(k) for k in range(tabs.count())].index(title))
+
+    settle(window)
+    bench, session = window.bench, window.bench.session
+    bench.documents.open_sample(SAMPLES[0])
+    shoot("opened")
+    session.set_plan(test="split=test")
+    bench.actions["find_best"].trigger()
+    shoot("window")
+    session.set_recipe(Recipe.parse("snv | savgol(derivative=1) | pls"))
+    bench.actions["run"].trigger()
+    turn_to("What matters")
+    shoot("recipe")
+    new = scratch / "new.csv"
+    write_clean_table(session.data.take(session.data.matching("split=test").nonzero()[0]), new)
+    bench.outputs.predict([new])
+    settle(window)
+    shoot("predict", window.findChild(PredictWindow))
+
+
+if __name__ == "__main__":
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        # The pictures show the defaults, whatever this user's own settings are.
+        os.environ |= {f"XDG_{name}_HOME": folder for name in ("CONFIG", "STATE")}
+        application, collector = QApplication([]), share_with_workers()
+        main = MainWindow()
+        main.resize(1440, 860)
+        main.show()
+        follow_tutorial(main, Path(folder))
+        main.bench.shut_down()
