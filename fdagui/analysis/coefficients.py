@@ -6,7 +6,7 @@ import numpy as np
 
 from fdagui.analysis.chain import BATCH_VALUES
 from fdagui.analysis.model import Model
-from fdagui.data import Array, Curves, InputError, Record
+from fdagui.data import Array, Curves, Record
 
 
 class Coefficients(Record):
@@ -63,8 +63,8 @@ def _is_affine(score: Callable[[Array], Array], flat: Array, steps: Array) -> bo
         return bool(np.ptp(score(flat), axis=0).any()) and _agree(
             score((first + second) / 2), (ends + score(second)) / 2
         )
-    except InputError:
-        return False  # A step that refuses some values is not linear.
+    except Exception:
+        return False  # A step that fails on some values is not linear.
 
 
 def _agree(found: Array, expected: Array) -> bool:

@@ -9,6 +9,10 @@ from fdagui.data import Array, Indices, Record, Target
 Z = 1.959964
 OVERLAP = 1.4
 """Folds share training curves, so their errors are correlated: variances are widened by this."""
+UPWARDS, WIDEST = 4.0, 1.45
+"""The final model learns from more curves than any fold's, so it is more often better than its
+estimate than worse. A share's upper limit widens the variance by the first figure, as long as the
+interval stays within the second times Wilson's."""
 
 Interval = tuple[float, float]
 
@@ -52,6 +56,14 @@ class HeldOut(Record):
         evened = sizes.sum() ** 2 / (sizes**2).sum()
         return float(min(evened, len(sizes) / (OVERLAP if self.overlapping else 1)))
 
+    def interval(self, share: float, samples: float) -> Interval:
+        """For a share of right answers among this effective number of samples."""
+        low, high = wilson(share, samples)
+        if not self.overlapping:
+            return low, high
+        furthest = low + WIDEST * float(np.ptp(wilson(share, samples * OVERLAP)))
+        return low, max(high, min(wilson(share, samples * OVERLAP / UPWARDS)[1], furthest))
+
     def margin(self, values: Array) -> float:
         """Half the width of the interval for the mean of one value for each prediction."""
         _, groups = np.unique(self.groups, return_inverse=True)
@@ -83,9 +95,8 @@ def wilson(share: float, samples: float) -> Interval:
     centre = share + Z**2 / (2 * samples)
     half = Z * np.sqrt(share * (1 - share) / samples + Z**2 / (4 * samples**2))
     shrink = 1 + Z**2 / samples
-    return min(share, max(0.0, float((centre - half) / shrink))), max(
-        share, min(1.0, float((centre + half) / shrink))
-    )
+    low, high = float((centre - half) / shrink), float((centre + half) / shrink)
+    return min(share, max(0.0, low)), max(share, min(1.0, high))
 
 
 def two_class_auc(scores: Array, positive: Array) -> float:
@@ -123,11 +134,9 @@ def scores(held_out: HeldOut) -> dict[str, Score]:
 
 def per_class(held_out: HeldOut) -> tuple[Array, Array]:
     """Recall and precision. NaN for a class that never occurs, or is never predicted."""
-    confusion = held_out.confusion
+    confusion, right = held_out.confusion, held_out.confusion.diagonal()
     with np.errstate(invalid="ignore"):
-        return confusion.diagonal() / confusion.sum(axis=1), confusion.diagonal() / confusion.sum(
-            axis=0
-        )
+        return right / confusion.sum(axis=1), right / confusion.sum(axis=0)
 
 
 def _class_scores(held_out: HeldOut) -> dict[str, Score]:
@@ -139,13 +148,15 @@ def _class_scores(held_out: HeldOut) -> dict[str, Score]:
         sizes = [max(held_out.samples(np.flatnonzero(members == k)), 1.0) for k in present]
         effective = len(present) ** 2 / sum(1 / size for size in sizes)
         mean = float(shares.mean())
-        return Score(mean, *wilson(mean, effective), 1 / len(present))
+        return Score(mean, *held_out.interval(mean, effective), 1 / len(present))
 
     accuracy = 1 - float(held_out.losses.mean())
     balanced = averaged(recall, truth.values)
     found = {
         "accuracy": Score(
-            accuracy, *wilson(accuracy, held_out.samples()), float(truth.counts.max() / len(truth))
+            accuracy,
+            *held_out.interval(accuracy, held_out.samples()),
+            float(truth.counts.max() / len(truth)),
         ),
         "balanced_accuracy": balanced,
         "recall": balanced,

@@ -186,6 +186,8 @@ def present_classes(target: Target) -> tuple[Target, Indices]:
 
 
 def _check_target(target: Target) -> None:
+    if not len(target):
+        raise InputError(f"Every curve is excluded, or has no value of '{target.name}'.")
     if len(target) < FEWEST_CURVES:
         raise InputError(
             f"Only {counted(len(target), 'curve has', 'curves have')} a value of '{target.name}' "

@@ -78,7 +78,7 @@ class Autosave(QObject):
         if not self._session.unsaved:
             self._timer.stop()
             if self._revision >= 0 or self.copy.path.exists():
-                self._revision = -1
+                self._revision, self._took = -1, 0.0
                 self.copy.delete()
         elif self._revision != self._session.revision and not self._timer.isActive():
             self._timer.start(round(1000 * max(DELAY_SECONDS, self._took / _BUSY_SHARE)))

@@ -32,6 +32,7 @@ _HELP = {
     "open": "Open curves, a project or a model",
     "save_model": "Save the model, to predict with on another day",
     "report": "Write the results on show as PDF, Word, a web page or a workbook",
+    "select_all": "Select every curve that the table's filter lets through",
     "exclude": "Leave them out of analyses. Reports say so.",
     "add_labels": "Join a sheet of labels by id or file name",
     "enlarge": "Give the results the whole height, or give it back",
@@ -100,6 +101,9 @@ class Menus:
         def selected(also: Callable[[], object] = data) -> Callable[[], object]:
             return lambda: len(session.selection.rows) and also()
 
+        def select_all() -> None:
+            session.selection.choose(self._bench.panels.data.table.lines.order)
+
         excluded = selected(lambda: session.data.excluded)
         labelled = selected(lambda: session.data.columns)
         return (
@@ -108,7 +112,7 @@ class Menus:
             None,
             Command("paste", "&Paste a table", documents.paste, shortcut=Key.Paste),
             None,
-            Command("select_all", "Select &all curves", editing.select_all, data, Key.SelectAll),
+            Command("select_all", "Select &all curves", select_all, data, Key.SelectAll),
             Command("select_none", "Select &none", editing.select_none, selected(), "Esc"),
             Command("invert", "In&vert the selection", editing.invert, data, "Ctrl+Shift+I"),
             None,

@@ -185,3 +185,30 @@ def test_a_job_that_cannot_fit_in_memory_is_refused_first():
     data = fdagui.Dataset.from_arrays(values, columns={"y": values[:, 0]})
     with pytest.raises(fdagui.InputError, match=r"GB of memory.*fewer curves"):
         fdagui.evaluate(data, "y", "ridge(kernel=gaussian)", group="none")
+
+
+class Fussy(PredictorFit):
+    def predict(self, features):
+        if (features != features.round()).any():
+            raise ValueError("whole numbers only")
+        return np.column_stack([features[:, 1], -features[:, 1]])
+
+
+class Counts(Classifier):
+    """Fails on the in-between curves that the importance view asks about."""
+
+    id = "counts"
+
+    def fit(self, features, target, task):
+        return Fussy()
+
+
+def test_a_view_that_fails_does_not_keep_a_project_from_saving(install, tmp_path):
+    install(Counts)
+    values = np.random.default_rng(0).integers(-9, 9, size=(20, 8)) * [0, *[1] * 6, 0]
+    data = fdagui.Dataset.from_arrays(values, columns={"class": np.arange(20) % 2})
+    run = fdagui.Run(fdagui.evaluate(data, "class", "counts"))
+    fdagui.save_project(fdagui.Project(data, (run,)), tmp_path / "p.fdaproject")
+    [saved] = fdagui.load_project(tmp_path / "p.fdaproject").runs
+    sections = {section.title: section.views for section in saved.result.sections}
+    assert "whole numbers only" in sections["What matters"][0].text

@@ -67,6 +67,8 @@ def test_a_filtered_and_sorted_table_selects_the_right_curves(user):
     assert selected_everywhere(user) == [22]
     QTest.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QApplication.clipboard().text() == "id\tclass\theight\tpair\nc22\ta<b\t22.5\t11\n"
+    user.command("select_all")
+    assert selected_everywhere(user) == [20, 21, 22, 23]
 
 
 def test_every_edit_can_be_undone_and_redone(user):

@@ -1,5 +1,6 @@
 """A Result's views, gathered under their headings."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -27,10 +28,9 @@ def sections(result: "Result") -> tuple[Section, ...]:
     target, axes = study.target[study.training], curves.axes
     summary = [errors.score_table(result.scores), errors.key_figure(held_out), _model_text(result)]
     profiles, own, processed = _step_views(model.chains[0], curves, target, rows)
-    matters = importance.importance_views(model, curves, target, rows)
-    if result.coefficients:
-        matters += importance.coefficient_views(result.coefficients, axes)
-    matters += [
+    matters = [
+        *_or_its_fault(lambda: importance.importance_views(model, curves, target, rows)),
+        *(importance.coefficient_views(result.coefficients, axes) if result.coefficients else ()),
         *profiles,
         *importance.stability_views(result.fold_selections, axes),
         *result.tuning,
@@ -49,10 +49,18 @@ def sections(result: "Result") -> tuple[Section, ...]:
         WHAT_MATTERS: matters,
         STEPS: own,
         CURVES: shown,
-        UNUSUAL: _unusual_views(study, model.domain.span),
-        PREDICTIONS: _prediction_views(result),
+        UNUSUAL: _or_its_fault(lambda: _unusual_views(study, model.domain.span)),
+        PREDICTIONS: _or_its_fault(lambda: _prediction_views(result)),
     }
     return tuple(Section(title, tuple(views)) for title, views in contents.items() if views)
+
+
+def _or_its_fault(make: Callable[[], list[View]]) -> list[View]:
+    """These views run plugins on new values. A fault there must not keep a project from saving."""
+    try:
+        return make()
+    except Exception as fault:
+        return [Text("Not available", f"These views failed: {type(fault).__name__}: {fault}")]
 
 
 def _model_text(result: "Result") -> Text:

@@ -148,7 +148,7 @@ def _class_table(held_out: HeldOut) -> Table:
             (precision, np.flatnonzero(held_out.predicted == k)),
         ):
             row += (
-                [float(share), *metrics.wilson(share, held_out.samples(among))]
+                [float(share), *held_out.interval(share, held_out.samples(among))]
                 if len(among)
                 else [None] * 3
             )

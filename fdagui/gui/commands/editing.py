@@ -38,9 +38,6 @@ class Editing:
             "include", edits.include(self._session.data, self._session.selection.rows)
         )
 
-    def select_all(self) -> None:
-        self._session.selection.choose(np.arange(len(self._session.data)))
-
     def select_none(self) -> None:
         self._session.selection.choose([])
 
