@@ -100,7 +100,7 @@ def test_x_in_another_unit_is_refused_even_where_the_ranges_overlap(tecator):
         return Dataset.from_arrays(tecator.values, x, tecator.columns, axes=fdagui.Axes("x", unit))
 
     model = fdagui.fit(measured_in("nm", tecator.x), "fat", "pls")
-    with pytest.raises(fdagui.InputError, match="400 to 4000 cm⁻¹.*850 to 1050 nm"):
+    with pytest.raises(fdagui.InputError, match=r"400 to 4000 cm⁻¹.*850 to 1050 nm"):
         model.predict(measured_in("cm⁻¹", np.linspace(400, 4000, 100)))
     assert len(model.predict(measured_in("mµ", tecator.x))) == len(tecator)
 

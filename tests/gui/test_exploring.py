@@ -2,12 +2,14 @@ import numpy as np
 import openpyxl
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit
 
 import fdagui
 from fdagui.analysis.explore.plots import PICTURES
 from fdagui.gui.views.canvas import Tool
+from fdagui.gui.views.plot import Legend
 from fdagui.gui.views.table import TableView
 from fdagui.storage.reading import write_clean_table
 
@@ -177,3 +179,12 @@ def test_the_window_fits_a_small_screen(user):
     user.run("snv | fpca | svm")
     smallest = user.window.minimumSizeHint()
     assert smallest.width() <= 1280 and smallest.height() <= 640
+
+
+def test_a_legend_tells_long_names_apart(user):
+    names = [f"Candida strain {k} from the ward" for k in range(12)]
+    user.session.open(fdagui.Dataset.from_arrays(np.eye(12), columns={"class": names}))
+    user.settle()
+    [legend] = [each for each in user.panels.curves.findChildren(Legend) if each.isVisible()]
+    text = QTextDocumentFragment.fromHtml(legend.text()).toPlainText().replace("\u2060", "")
+    assert all(f"…{k}…" in text for k in range(12))

@@ -1,5 +1,6 @@
 """The colours of layers, and the legend that explains them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from html import escape
@@ -16,6 +17,7 @@ from fdagui.plugin.views import PALETTE, shown
 _SHADES = 16
 _MOST_ENTRIES = 24
 _LONGEST_NAME = 40
+_WORD = re.compile(r"[^ _]+")
 
 
 def colour_of(position: int | None, opacity: float = 1.0) -> QColor:
@@ -68,13 +70,16 @@ def image_levels(image: Image) -> tuple[float, float]:
 def legend(layers: Sequence[Layer]) -> str:
     """Rich text. A class links to its name, so that a click can select it."""
     most = _LONGEST_NAME if sum(bool(layer.label) for layer in layers) <= 8 else _LONGEST_NAME // 2
-    entries = list(dict.fromkeys(entry for layer in layers for entry in _entries(layer, most)))
+    names = _short_names([layer.label for layer in layers], most)
+    entries = list(
+        dict.fromkeys(e for layer in layers for e in _entries(layer, names[layer.label]))
+    )
     if len(entries) > _MOST_ENTRIES:
         entries[_MOST_ENTRIES:] = [_words(f"and {len(entries) - _MOST_ENTRIES} more")]
     return "&nbsp;&nbsp; ".join(entries)
 
 
-def _entries(layer: Layer, most: int) -> Iterator[str]:
+def _entries(layer: Layer, name: str) -> Iterator[str]:
     if isinstance(layer, Image):
         shades = colour_map(layer.diverging).mapToQColor(np.linspace(0, 1, _SHADES))
         yield _scale(layer.label, *image_levels(layer), shades)
@@ -89,11 +94,7 @@ def _entries(layer: Layer, most: int) -> Iterator[str]:
         )
         dashed = not isinstance(layer, Bundle) and getattr(layer, "dashed", False)
         opacity = 0.45 if isinstance(layer, Band) else 1.0
-        yield _entry(
-            "╍" if dashed else symbol,
-            colour_of(layer.colour, opacity),
-            _shortened(layer.label, most),
-        )
+        yield _entry("╍" if dashed else symbol, colour_of(layer.colour, opacity), name)
 
 
 def _target_entries(target: Target) -> Iterator[str]:
@@ -101,9 +102,9 @@ def _target_entries(target: Target) -> Iterator[str]:
     present = np.flatnonzero(target.counts) if target.classes else np.arange(0)
     if len(present):
         yield _words(f"{target.name}:")
-    most = _LONGEST_NAME if len(present) <= 6 else _LONGEST_NAME // 3
+    names = _short_names(target.classes, _LONGEST_NAME if len(present) <= 6 else _LONGEST_NAME // 3)
     for code in present:
-        entry = _entry("●", colour_of(int(code)), _shortened(target.classes[code], most))
+        entry = _entry("●", colour_of(int(code)), names[target.classes[code]])
         yield f"<a href='{code}' style='{style}'>{entry}</a>"
     if not target.classes and target.known.any():
         values, shades = target.values[target.known], map(_shade, np.linspace(0, 1, _SHADES))
@@ -123,6 +124,19 @@ def _scale(name: str, low: float, high: float, shades: Iterable[QColor]) -> str:
     return f"{_words(start, 80)}{bar}{_words(f' {shown(high)}')}"
 
 
+def _short_names(names: Sequence[str], most: int) -> dict[str, str]:
+    """Long names lose the words that they all have, which tell nothing apart."""
+    long = {name for name in names if len(name) > most}
+    shared = set.intersection(*(set(_WORD.findall(name)) for name in long)) if long else set()
+
+    def distinctive(name: str) -> str:
+        start, bracket, remark = name.partition(" (")
+        kept = _WORD.sub(lambda word: "…" if word[0] in shared else word[0], start)
+        return re.sub(r"[ _]*…[… _]*", "…", kept) + bracket + remark
+
+    return {n: _shortened(distinctive(n) if n in long and long - {n} else n, most) for n in names}
+
+
 def _shortened(text: str, most: int) -> str:
     """Without its middle, since names often differ only at the end."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
@@ -130,4 +144,4 @@ def _shortened(text: str, most: int) -> str:
 
 def _words(text: str, most: int = _LONGEST_NAME) -> str:
     """Escaped, and never broken across lines."""
-    return escape(_shortened(text, most)).replace(" ", "&nbsp;").replace("-", "-&#8288;")
+    return re.sub("[-/…]", r"\g<0>&#8288;", escape(_shortened(text, most))).replace(" ", "&nbsp;")
