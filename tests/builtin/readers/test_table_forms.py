@@ -323,3 +323,29 @@ def test_every_guess_can_be_overridden():
     assert read_text(down(["t", *IDS]), layout="channels").curves.axes.channels == IDS
     with pytest.raises(InputError, match="Did you mean 'class'"):
         read_text(CLEAN, id_column="clas")
+
+
+@pytest.mark.parametrize("mark", [" ", "\u202f", "."])
+def test_marks_for_thousands_with_decimal_commas(mark):
+    def typed(number):
+        return f"{number:,.1f}".replace(",", "_").replace(".", ",").replace("_", mark)
+
+    x, values = X + 1000, (VALUES * 900 + 1000).round(1)
+    across = table(
+        ["id", "fat", *(typed(at).removesuffix(",0") for at in x)],
+        *([name, 0.25, *map(typed, curve)] for name, curve in zip(IDS, values, strict=True)),
+        separator=";",
+    )
+    downwards = table(["nm", *IDS], *(map(typed, row) for row in np.c_[x, values.T]), separator=";")
+    for text in across, downwards:
+        data = read_text(text)
+        np.testing.assert_array_equal(data.x, x)
+        np.testing.assert_array_equal(data.values, values)
+
+
+def test_a_damaged_first_point_is_not_taken_for_a_heading():
+    with pytest.raises(InputError, match="x value in row 2"):
+        read_text(down(["nm", *IDS], x=["", *X[1:]]))
+    text = long(["id", "date", "value"], lambda i, j: [IDS[i], f"2026-03-{j + 1:02}", VALUES[i, j]])
+    with pytest.raises(InputError, match=r"'about 0\.269' in row 2"):
+        read_text(text.replace("0.269", "about 0.269", 1))

@@ -14,6 +14,7 @@ from pydantic_core import from_json
 from fdagui.plugin import Array
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+_THOUSANDS = re.compile(r"(?<=\d)[ \xa0\u202f](?=\d{3}\b)")
 _DIGITS = re.compile(r"\d")
 NUMBER_LIKE = re.compile(r"\s*[-+−]?[\d.,]+(?:[eEdD][-+]?\d+)?\s*")
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^\s()\[\]]*[)\]])?)')
@@ -108,6 +109,8 @@ def sample_of(lines: list[str]) -> list[str]:
 
 def detect_separator(lines: list[str], decimal: str | None) -> str:
     """The most deliberate separator that splits most lines, and splits them into numbers."""
+    # In '1 100,5;1 603,7' the spaces are marks for thousands.
+    lines = [_THOUSANDS.sub("", line) if ";" in line or "\t" in line else line for line in lines]
     weights = [1 + len(_DIGITS.findall(line)) for line in lines]
     scores = {}
     for separator in SEPARATORS.values():

@@ -261,11 +261,14 @@ def _margins(
 ) -> tuple[list[int], list[int]]:
     """The rows above and below the points that say something about each curve."""
 
+    start = body.sheet.block(rows[:8], columns)
+
     def describes(row: int) -> bool:
         kinds, numbers = body.sheet.kinds[row, columns], body.sheet.numbers[row, columns]
         corner = body.sheet.text(row, axis.column) if axis else ""
         lost = axis and body.sheet.kinds[row, axis.column] in (GAP, NUMBER)
         lost = lost or (not corner and (row > rows[-1] or (len(columns) == 1 and any(numbers))))
+        lost = lost or (not corner and row == rows[0] - 1 and _continues(numbers, start))
         slip = lost or names.mostly_digits(corner)
         numbered = is_counter(body.sheet.numbers[row, body.columns])
         if axis and slip and (kinds == NUMBER).all() and not numbered:
@@ -295,6 +298,12 @@ def _margins(
     body.guesses["header_row"] = heading[0] + 1 if heading else 0
     body.note_outside([*heading, rows[0]][0], [rows[-1], *footing][-1])
     return heading, footing
+
+
+def _continues(numbers: Array, start: Array) -> bool:
+    """Whether a row of numbers looks like one more point before these, and not like labels."""
+    reach = 2 * np.abs(np.diff(start, axis=0)).max(axis=0, initial=0)
+    return bool((numbers % 1 > 0).any() and (np.abs(numbers - start[0]) <= reach).all())
 
 
 def _headings(

@@ -15,7 +15,8 @@ from fdagui_builtin.readers.table.in_columns import (
     read_pairs,
 )
 from fdagui_builtin.readers.table.in_rows import Header, find_header, read_rows
-from fdagui_builtin.readers.table.long import find_keys, read_long
+from fdagui_builtin.readers.table.long import read_long
+from fdagui_builtin.readers.table.long_keys import find_keys
 from fdagui_builtin.readers.table.shapes import roughness, strangers
 from fdagui_builtin.readers.table.sheet import TEXT
 from fdagui_builtin.readers.table.x_values import is_counter, is_even, is_monotone

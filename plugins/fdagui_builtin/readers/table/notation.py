@@ -42,6 +42,7 @@ def detect_notation(
     sure = {".": 0, ",": 0}
     unsure: dict[str, list[tuple[int, str]]] = {".": [], ",": []}
     hundreds: list[int] = []
+    grouping: set[str] = set()
     for row in rows:
         for column, cell in enumerate(row):
             cell = cell.strip().replace("−", "-")
@@ -51,6 +52,7 @@ def detect_notation(
                 sure[match[1]] += 1
             elif (match := _GROUPED.fullmatch(cell)) and (match[2] or match[1] in sure):
                 sure[match[2] or _other(match[1])] += 1
+                grouping.add(match[1])
             elif len(cell) == 3 and cell.isdigit():
                 hundreds.append(column)
     mark = {"point": ".", "comma": ","}.get(decimal or "", decimal)
@@ -70,7 +72,8 @@ def detect_notation(
     other = _other(mark)
     # pandas writes decimal commas in the values, but leaves the points in a header such as 400.125.
     header = other == "." and all(len(cell) > 6 for _, cell in unsure[other]) and not decimal
-    if unsure[other] and (header or sure[other] >= max(1, len(unsure[other]) / 10)):
+    decimal_too = header or sure[other] >= max(1, len(unsure[other]) / 10)
+    if unsure[other] and decimal_too and other not in grouping:
         return Notation(mark, "decimal"), notes
     if len(unsure[other]) > 1:
         example = unsure[other][0][1]
