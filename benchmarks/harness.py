@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
+SIZES = (60, 400), (1_000, 1_000), (10_000, 1_000), (100, 20_000)
 Answer = TypeVar("Answer")
 
 
@@ -26,6 +27,10 @@ def data_file(name: str) -> Path:
         if (path := folder / f"{name}.csv").is_file():
             return path
     sys.exit(f"This benchmark needs {name}.csv in ../shared/data/reference.")
+
+
+def size_names() -> list[str]:
+    return [f"{curves:,} × {points:,}" for curves, points in SIZES]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -28,9 +28,9 @@ def generated(curves, points, seed=0):
     return fdagui.Dataset.from_arrays(values, x, columns={"y": y, "class": (y > 0).astype(int)})
 
 
-def measured(curves, points, target, recipe):
+def measured(curves, points, target, recipe, timeout=None):
     command = sys.executable, __file__, str(curves), str(points), target, recipe
-    return tuple(map(float, subprocess.check_output(command).split()))
+    return tuple(map(float, subprocess.check_output(command, timeout=timeout).split()))
 
 
 if __name__ == "__main__":

@@ -3,26 +3,34 @@
 python benchmarks/scaling.py [RECIPE...]
 """
 
+import subprocess
 import sys
 
-from harness import print_table
+from harness import SIZES, print_table, size_names
 from one_run import measured
 
-SIZES = (60, 400), (1_000, 1_000), (10_000, 1_000), (100, 20_000)
+from fdagui.analysis.recipe import AUTO, Recipe
+
+PATIENCE = 120
 RECIPES = (
-    "plsda", "fpca | lda", "rkvs | lda", "mrmr | lda", "snv | savgol(derivative=1) | ridge",
-    "convolution | ridge", "auto",
+    AUTO, "plsda", "pls", "pcr", "robust", "lda", "logistic", "centroid", "ridge", "rkc",
+    "fpca | lda", "fpls | lda", "kpca | lda", "maxima | lda", "mrmr | lda", "fpca | bayes",
+    "fpca | knn", "fpca | kda", "fpca | svm", "fpca | forest", "convolution | ridge",
 )  # fmt: skip
 
 
 def cell(size, recipe):
-    _, seconds, peak = measured(*size, "class", recipe)
+    classes = recipe == AUTO or "classification" in Recipe.parse(recipe).goals
+    try:
+        _, seconds, peak = measured(*size, "class" if classes else "y", recipe, PATIENCE)
+    except subprocess.TimeoutExpired:
+        return f"over {PATIENCE} s"
     return f"{seconds:.2g} s, {peak:.1f} GB" if seconds < 10 else f"{seconds:.0f} s, {peak:.1f} GB"
 
 
 if __name__ == "__main__":
     print_table(
-        ("recipe", *(f"{curves:,} × {points:,}" for curves, points in SIZES)),
+        ("recipe", *size_names()),
         (
             (f"`{recipe}`", *(cell(size, recipe) for size in SIZES))
             for recipe in sys.argv[1:] or RECIPES

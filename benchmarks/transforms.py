@@ -4,7 +4,7 @@ python benchmarks/transforms.py
 """
 
 import numpy as np
-from harness import best_time, print_table
+from harness import SIZES, best_time, print_table, size_names
 from pybaselines import Baseline
 from scipy.interpolate import make_lsq_spline
 from scipy.signal import savgol_filter
@@ -15,7 +15,6 @@ from threadpoolctl import threadpool_limits
 from fdagui.analysis.recipe import Recipe
 from fdagui.plugin import Curves, Target, Task
 
-SIZES = (60, 400), (1000, 1000), (10_000, 1000), (100, 20_000)
 STEPS = (
     "crop(start=600, stop=900, mode=cut)", "resample", "savgol", "snv", "msc", "normalize",
     "baseline", "baseline(method=polynomial)", "baseline(method=rubberband)", "despike",
@@ -79,6 +78,6 @@ if __name__ == "__main__":
     header = "step, 1,000 × 1,000", "peer", "ours (ms)", "peer (ms)", "ratio"
     print_table(header, (beside_peer(*job, *data[1]) for job in PEERS))
     print_table(
-        ("step", *(f"{curves:,} × {points:,} (ms)" for curves, points in SIZES)),
+        ("step (ms)", *size_names()),
         ((f"`{step}`", *(f"{milliseconds(step, *d):,.1f}" for d in data)) for step in STEPS),
     )

@@ -14,6 +14,7 @@ from fdagui.analysis.recipe import Recipe
 from fdagui.gui import worker
 from fdagui.gui.app import share_with_workers
 from fdagui.gui.predict import PredictWindow
+from fdagui.gui.session import Shown
 from fdagui.gui.window import MainWindow
 from fdagui.storage.reading import write_clean_table
 from fdagui.storage.samples import SAMPLES
@@ -51,6 +52,7 @@ def follow_tutorial(window, scratch):
     bench.actions["run"].trigger()
     turn_to("What matters")
     shoot("recipe")
+    session.show(Shown(session.entries[0]))
     new = scratch / "new.csv"
     write_clean_table(session.data.take(session.data.matching("split=test").nonzero()[0]), new)
     bench.outputs.predict([new])
