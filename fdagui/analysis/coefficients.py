@@ -44,7 +44,8 @@ def coefficients_of(model: Model) -> Coefficients | None:
     if not _is_affine(score, curves.flat, steps):
         return None
     centre = curves.flat.mean(axis=0)
-    slopes = _slopes(score, centre, steps)
+    # Along a straight line any step is exact, and a long one drowns the rounding.
+    slopes = _slopes(score, centre, 1024 * steps)
     intercept = score(centre[None])[0] - slopes @ centre
     if not _agree(curves.flat @ slopes.T + intercept, score(curves.flat)):
         return None
@@ -74,7 +75,7 @@ def _agree(found: Array, expected: Array) -> bool:
 
 def _slopes(score: Callable[[Array], Array], centre: Array, steps: Array) -> Array:
     """(scores, points): the change in each score for a unit change at each point."""
-    size = min(len(centre), max(1, BATCH_VALUES // 16 // len(centre)))
+    size = min(len(centre), max(1, BATCH_VALUES // 8 // len(centre)))
     probes, base = np.tile(centre, (size, 1)), score(centre[None])
     changes = []
     for start in range(0, len(centre), size):

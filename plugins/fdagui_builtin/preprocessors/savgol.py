@@ -1,5 +1,7 @@
 """Savitzky–Golay filtering: a polynomial fitted around each point, on the true x."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from math import factorial
 from typing import Self
 
@@ -22,6 +24,10 @@ from fdagui_builtin.numerics.derivative import derivative_axes
 
 # Points filtered by one matrix product.
 STRETCH = 64
+MOST_KEPT_WEIGHTS = 4_000_000
+
+Filter = tuple[slice, slice, Array]
+"""A stretch of points, the points that it depends on, and their weights as (stretch, reach)."""
 
 
 class Savgol(Preprocessor):
@@ -85,25 +91,35 @@ class SavgolFit(TransformerFit):
         rows = curves.values.reshape(-1, len(curves.x))
         filtered = np.empty(rows.shape)
         for part in curves.segments:
-            for start in range(part.start, part.stop, STRETCH):
-                stop = min(start + STRETCH, part.stop)
-                reach, weights = self._weights(curves.x, part, start, stop)
-                np.matmul(rows[:, reach], weights.T, out=filtered[:, start:stop])
+            x, given, made = curves.x[part], rows[:, part], filtered[:, part]
+            settings = x.tobytes(), self.window, self.degree, self.derivative
+            small = len(x) * (self.window + STRETCH) <= MOST_KEPT_WEIGHTS
+            for stretch, reach, weights in (_kept_filters if small else _filters)(*settings):
+                np.matmul(given[:, reach], weights.T, out=made[:, stretch])
         axes = derivative_axes(curves.axes, self.derivative)
         return Curves(curves.x, filtered.reshape(curves.values.shape), axes, curves.breaks)
 
-    def _weights(self, x: Array, part: slice, start: int, stop: int) -> tuple[slice, Array]:
-        """The points that `start:stop` depend on, and their weights as (stop − start, points)."""
-        window = min(self.window, part.stop - part.start)
-        terms = min(self.degree + 1, window)
-        first = np.clip(np.arange(start, stop) - window // 2, part.start, part.stop - window)
+
+def _filters(grid: bytes, window: int, degree: int, derivative: int) -> Iterable[Filter]:
+    x = np.frombuffer(grid)
+    window = min(window, len(x))
+    terms = min(degree + 1, window)
+    for start in range(0, len(x), STRETCH):
+        stretch = slice(start, min(start + STRETCH, len(x)))
+        first = np.clip(np.arange(start, stretch.stop) - window // 2, 0, len(x) - window)
         neighbours = first[:, None] + np.arange(window)
-        offsets = x[neighbours] - x[start:stop, None]
+        offsets = x[neighbours] - x[stretch, None]
         scale = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((1, 1))
         powers = np.vander((offsets / scale).ravel(), terms, increasing=True)
         q, r = np.linalg.qr(powers.reshape(-1, window, terms))
-        coefficient = (q @ np.linalg.inv(r)[:, self.derivative, :, None])[..., 0]
-        weights = np.zeros((stop - start, first[-1] - first[0] + window))
-        derivative = coefficient * factorial(self.derivative) / scale**self.derivative
-        np.put_along_axis(weights, neighbours - first[0], derivative, axis=1)
-        return slice(first[0], first[-1] + window), weights
+        coefficient = (q @ np.linalg.inv(r)[:, derivative, :, None])[..., 0]
+        weights = np.zeros((len(first), first[-1] - first[0] + window))
+        values = coefficient * factorial(derivative) / scale**derivative
+        np.put_along_axis(weights, neighbours - first[0], values, axis=1)
+        yield stretch, slice(first[0], first[-1] + window), weights
+
+
+@lru_cache(maxsize=8)
+def _kept_filters(grid: bytes, window: int, degree: int, derivative: int) -> Iterable[Filter]:
+    """Explaining a model filters a few curves at a time, hundreds of times over."""
+    return tuple(_filters(grid, window, degree, derivative))
