@@ -116,7 +116,7 @@ def prepare(
     known = target[training]
     _check_target(known)
     column = _group_column(data, plan, rows[training], known, notes)
-    groups = np.arange(len(rows)) + len(rows)
+    groups: Indices = np.arange(len(rows)) + len(rows)
     groups[training], group_notes = find_groups(
         curves[training] if plan.test else curves,
         known,

@@ -131,7 +131,8 @@ def _lines(document: dict[str, Any], entries: list[Any]) -> Iterator[str]:
 def _read_array(archive: zipfile.ZipFile, name: str, monitor: Monitor, kind: Kind) -> NDArray[Any]:
     with archive.open(name) as member:
         stream: Any = _Watched(member, monitor, f"Opening the {kind}")
-        array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)  # type: ignore[no-untyped-call]
+        npy: Any = np.lib.format  # Only some releases of numpy give it types.
+        array: NDArray[Any] = npy.read_array(stream, allow_pickle=False)
         # The zip's checksum is verified only on reaching the member's end.
         if member.read(1):
             raise ValueError(f"{name} is longer than its header says")

@@ -66,8 +66,8 @@ def _optimise(
             if 2 < free <= MOST_FREE and since_newton >= free / 4 + free**3 / (600 * n):
                 moving = np.flatnonzero(up == down)
                 _newton_step(kernel, low, high, a, residuals, moving, up)
-                for k in moving:
-                    up[k], down[k] = _slopes(a[k], low[k], high[k], epsilon)
+                for m in moving:
+                    up[m], down[m] = _slopes(a[m], low[m], high[m], epsilon)
                 since_newton = 0
         since_newton += 1
 
