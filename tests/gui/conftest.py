@@ -109,7 +109,7 @@ class User:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         rest = Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier
-        QApplication.sendEvent(widget, QDragEnterEvent(QPointF(5, 5), *rest))
+        QApplication.sendEvent(widget, QDragEnterEvent(QPoint(5, 5), *rest))
         QApplication.sendEvent(widget, QDropEvent(QPointF(5, 5), *rest))
         self.settle()
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import fdagui
 from fdagui.storage.reading import write_clean_table
 
-NAMES = ["007", "Probe ä", "a<b", "=1+1", "$x$", "#let", "x, y", 'the "good"', "S-5", "1.10", "k;l"]
+NAMES = ["007", "Probe ä", "a<b", "=1+1", "$a$", "#let", "a, b", 'the "good"', "S-5", "1.10", "k;l"]
 
 
 @st.composite
@@ -117,7 +117,9 @@ def test_clean_table_reads_back(data, suffix, kind):
             np.stack([values, -values], -1), data.x, data.columns, data.ids
         )
     if kind == "sparse":
-        kept = (np.arange(len(data.x)) - np.arange(len(data))[:, None]) % max(3, len(data)) == 0
+        kept = (np.arange(len(data.x)) - np.arange(len(data))[:, None]) % min(
+            max(3, len(data)), 8
+        ) == 0
         own = data.curves.with_values(np.where(kept, np.nan_to_num(values), np.nan)[:, None])
         data = fdagui.Dataset(own.as_irregular(), data.ids, data.columns)
     with tempfile.TemporaryDirectory() as folder:

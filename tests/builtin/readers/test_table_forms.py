@@ -349,3 +349,21 @@ def test_a_damaged_first_point_is_not_taken_for_a_heading():
     text = long(["id", "date", "value"], lambda i, j: [IDS[i], f"2026-03-{j + 1:02}", VALUES[i, j]])
     with pytest.raises(InputError, match=r"'about 0\.269' in row 2"):
         read_text(text.replace("0.269", "about 0.269", 1))
+
+
+@pytest.mark.parametrize("gap", [1, 25])
+def test_an_empty_value_does_not_end_a_long_table_with_some_numeric_ids(gap):
+    ids, values = ["101", "103b", "104", "105", "106", "107b"], VALUES.astype(object)
+    values.flat[[len(X) + gap, -gap - 2]] = ""
+    text = long(
+        ["id", "class", "nm", "value"], lambda i, j: [ids[i], CLASSES[i], X[j], values[i, j]]
+    )
+    np.testing.assert_array_equal(
+        read_text(text).values, np.where(values == "", np.nan, values).astype(float)
+    )
+
+
+def test_two_curves_in_rows_are_not_taken_for_pairs():
+    data = read_text(table(["id", *(f"{at} nm" for at in X)], *np.c_[IDS, VALUES][:2]))
+    assert data.ids == IDS[:2]
+    np.testing.assert_array_equal(data.values, VALUES[:2])

@@ -201,7 +201,8 @@ def find_body(sheet: Sheet, options: TableOptions, task: Task) -> Body:
         raise NoCurves("It has no column of numbers, so there are no curves in it.")
     leads = numbers[:, numeric.argmax()]
     sizes = np.count_nonzero(kinds > EMPTY, axis=1)
-    complete = sizes >= max(3, np.median(sizes[core]))
+    # A missing value leaves a row one cell short.
+    complete = sizes >= max(3, np.median(sizes[core]) - 1)
     clean = ~(texts & numeric).any(axis=1)
     member = core | leads | (((kinds == NUMBER) & numeric).any(axis=1) & (clean | complete))
     first, last = _span(member, core, counts, typical)

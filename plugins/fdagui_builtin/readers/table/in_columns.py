@@ -292,6 +292,11 @@ def _margins(
 
     stated = body.stated_header()
     heading = run(body.above(rows[0], 200), rows[0], 2)[::-1]
+    # Over two curves, a preamble such as 'Operator, Kim' fills half of the row.
+    while len(heading) > 1 and (body.sheet.kinds[heading[0], columns] > EMPTY).mean() <= 0.5:
+        if not axis or not body.sheet.text(heading[0], axis.column) or len(columns) > 2:
+            break
+        heading = heading[1:]
     if stated is not None:
         heading = [row for row in body.filled.tolist() if stated and stated[0] <= row < rows[0]]
     footing = run(body.filled[body.filled > rows[-1]][:200].tolist(), rows[-1], 1)

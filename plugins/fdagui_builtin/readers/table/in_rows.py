@@ -111,7 +111,8 @@ def _is_x_row(body: Body, header: Header, first: bool) -> bool:
     known = any(names.is_about_samples(cell) or names.x_rank(cell) for cell in titles.values())
     if first and known and len(set(x)) > len(x) / 2:
         return True
-    if len(x) < 3 or not is_monotone(x):
+    # Below a row of names, a few numbers are often in order by chance.
+    if len(x) < (3 if first else 6) or not is_monotone(x):
         return False
     if first and body.numeric[list(titles)].any():
         return True

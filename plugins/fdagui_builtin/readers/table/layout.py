@@ -38,7 +38,7 @@ def read_body(body: Body) -> Dataset:
             return read_long(body, header, keys)
         if layout == "long":
             raise InputError("A long table needs columns of ids, x values and values.")
-    if pairs := find_pairs(body):
+    if not _has_scale(header) and (pairs := find_pairs(body)):
         return read_pairs(body, pairs)
     axis = find_axis(body)
     # A column under one of the header's own x values is a point of the curves.
@@ -64,6 +64,12 @@ def _has_x(header: Header) -> bool:
         return False
     x = header.x.x[header.x.found]
     return len(x) > 2 and not (header.x.are_names and is_counter(x) and len(x) <= 64)
+
+
+def _has_scale(header: Header) -> bool:
+    """Whether the header's x values rise or fall throughout, and do not merely count columns."""
+    x = header.x.x[header.x.found] if header.x and _has_x(header) else None
+    return x is not None and is_monotone(x) and bool(np.diff(x).all()) and not is_counter(x)
 
 
 def _evidence_for_rows(body: Body, header: Header, axis: Axis | None) -> int:

@@ -13,7 +13,7 @@ from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.body import Body
 from fdagui_builtin.readers.table.in_rows import Header
 from fdagui_builtin.readers.table.sheet import DATE, NUMBER, Sheet
-from fdagui_builtin.readers.table.x_values import XValues, is_monotone, read_x
+from fdagui_builtin.readers.table.x_values import XValues, is_counter, is_monotone, read_x
 
 _MOST_COLUMNS = 200
 _REPEATS = 0.3
@@ -54,15 +54,13 @@ def find_keys(body: Body, header: Header) -> Keys | None:
         if x.found.mean() < 0.7 or x.channels or (x.are_names and not named):
             continue
         body.task.check()
-        if (
-            named
-            and not is_monotone(x.x)
-            and (keys := _lone_points(body, rows, headers, column, x))
-        ):
+        if named and (keys := _lone_points(body, rows, headers, column, x)):
             return keys
         keys = _keys_for(body, rows, headers, column, x)
         if keys and (stated or _is_convincing(body, keys, named)):
             return keys
+        if named and is_monotone(x.x[x.found]) and not stated:
+            return None  # One axis runs the whole way down, so the other columns are curves.
     return None
 
 
@@ -100,6 +98,8 @@ def _lone_points(
     ids = [column for column, header in enumerate(headers) if names.id_rank(header) == 3][:1]
     if not ids or "value" not in map(str.lower, headers) or _recurs(body.sheet, rows, ids[0]):
         return None
+    if is_monotone(x.x) and body.numeric[ids[0]]:
+        return None  # The numbered points of one curve.
     return Keys(rows, headers, x_column, x, ids, None, np.arange(len(rows)))
 
 
@@ -212,6 +212,10 @@ def _is_convincing(body: Body, keys: Keys, named: bool) -> bool:
     steps = np.diff(keys.x.x[order])[np.diff(keys.curve[order]) == 0]
     ordered = min((steps < 0).mean(), (steps > 0).mean()) < 0.05 and (steps != 0).mean() > 0.02
     if not keys.ids:
+        leading = body.sheet.numbers[keys.rows, body.numeric_columns[0]]
+        leading = leading[~np.isnan(leading)]
+        if not named and is_monotone(leading) and not is_counter(leading):
+            return False
         runs = np.split(keys.x.x, np.flatnonzero(np.diff(keys.curve)) + 1)
         whole = all(is_monotone(run[~np.isnan(run)]) for run in runs[:20])
         return bool(sizes.min() > 3 and (whole or keys.channel is not None))
