@@ -367,3 +367,27 @@ def test_two_curves_in_rows_are_not_taken_for_pairs():
     data = read_text(table(["id", *(f"{at} nm" for at in X)], *np.c_[IDS, VALUES][:2]))
     assert data.ids == IDS[:2]
     np.testing.assert_array_equal(data.values, VALUES[:2])
+
+
+COUNTS = (VALUES * 9).round()
+DAYS = [f"2026-02-{day:02}" for day in range(1, 7)]
+RISING = VALUES.cumsum(axis=1).round(4) + 50 * np.eye(6, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        (long(["id", "y", "nm", "OD"], lambda i, j: [IDS[i], FAT[i], X[j], VALUES[i, j]]), VALUES),
+        (long(["id", "nm", "signal"], lambda i, j: [IDS[i], X[j], COUNTS[i, j]]), COUNTS),
+        (wide([*X, "age"], after=[[61, 25, 47, 33, 70, 52]]), VALUES),
+        (wide(["id", "date", *(f"t{at}" for at in X)], IDS, DAYS), VALUES),
+        (wide(["id", *X], IDS, values=RISING), RISING),
+        (down(["nm", *IDS], ["date", *DAYS]), VALUES),
+        (pairs([c for id in (101, "104b", 107, 110, 113, 116) for c in ("nm", id)]), VALUES),
+    ],
+    ids=["y", "counts", "age", "date", "rising", "row of dates", "numbered pairs"],
+)
+def test_annotations_that_resemble_x_or_values_are_not_taken_for_them(text, values):
+    data = read_text(text)
+    np.testing.assert_array_equal(data.x, X)
+    np.testing.assert_array_equal(data.values, values)

@@ -203,7 +203,9 @@ def find_body(sheet: Sheet, options: TableOptions, task: Task) -> Body:
     sizes = np.count_nonzero(kinds > EMPTY, axis=1)
     # A missing value leaves a row one cell short.
     complete = sizes >= max(3, np.median(sizes[core]) - 1)
-    clean = ~(texts & numeric).any(axis=1)
+    # Ids such as 101, 102 and 103b make the first column only look like one of numbers.
+    skipped = int(numeric.sum() > 2 and texts[core, 0][2:-2].any())
+    clean = ~(texts & numeric)[:, skipped:].any(axis=1)
     member = core | leads | (((kinds == NUMBER) & numeric).any(axis=1) & (clean | complete))
     first, last = _span(member, core, counts, typical)
     after_blank = np.r_[False, np.diff(rows) > 1]

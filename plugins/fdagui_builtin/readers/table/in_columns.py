@@ -140,7 +140,9 @@ def find_pairs(body: Body) -> list[Axis]:
             return []
         axes.append(axis)
     same = all(np.array_equal(axis.x.x, axes[0].x.x, equal_nan=True) for axis in axes)
-    named = all(names.x_rank(re.sub(r"[\W_]*\d+$", "", axis.header)) for axis in axes)
+    stems = {re.sub(r"[\W_]*\d+$", "", axis.header).casefold() for axis in axes}
+    # Samples called S2 and S4 are not times in seconds.
+    named = all(map(names.x_rank, stems)) and "s" not in stems
     grids = [axis.x.x[axis.x.found] for axis in axes]
     # Rising curves beside one column of x are not spread like it, or else all of them are.
     y = body.sheet.numbers[axes[0].rows, columns[1]]
@@ -225,7 +227,7 @@ def _value_columns(body: Body, axis: Axis | None, headers: list[str]) -> Indices
         if len(after) > 6 and re.match(r"T°|temp", headers[after[0]], re.IGNORECASE):
             scales += [after[0]] * (headers[after[0]][:2] != headers[after[1]][:2])
         columns = np.setdiff1d(after, scales) if len(after) else before
-    columns = columns[(body.sheet.kinds[body.rows[-5000:]][:, columns] != DATE).all(axis=0)]
+    columns = columns[(body.sheet.kinds[body.rows[-5000:]][:, columns] == DATE).mean(axis=0) < 0.5]
     if not len(columns):
         raise NoCurves("It has x values, but no column of values beside them.")
     unused = np.setdiff1d(body.columns, np.r_[columns, axis.column if axis else -1])

@@ -64,6 +64,8 @@ def find_header(body: Body) -> Header:
             body, header, first=not found
         ):
             found.append(header)
+            if header.x and header.x.label and not header.x.dates:
+                break
         elif row >= body.rows[0]:
             break
     return max(found, key=_merit, default=Header(None, body.headers(None), None))
@@ -270,7 +272,10 @@ def _curve_rows(body: Body, header: Header, rows: Indices, columns: Indices) -> 
     heading = np.arange(len(rows)) < numbers.argmax()
     # Further rows of x values: point numbers, or the same axis in another unit.
     for at in range(numbers.argmax(), min(numbers.argmax() + 2, len(rows) - 2)):
-        if header.x is None or not _is_x_row(body, _header_at(body, rows[at]), first=False):
+        second = _header_at(body, rows[at])
+        if header.x is None or not _is_x_row(body, second, first=False):
+            break
+        if _is_a_curve(body, second, rows[at + 1 :], columns):
             break
         heading[at] = True
     blank = (kinds <= NUMBER).all(axis=1) & ~numbers
@@ -279,6 +284,16 @@ def _curve_rows(body: Body, header: Header, rows: Indices, columns: Indices) -> 
             body.notes.append(f"Left out as {reason}: row {listing(rows[left_out] + 1)}.")
     units = [body.sheet.text(row, columns[0]) for row in rows[heading]]
     return rows[~heading & ~blank], next(filter(x_unit, units), "")
+
+
+def _is_a_curve(body: Body, row: Header, below: Indices, columns: Indices) -> bool:
+    """A curve may rise as steadily as x, but has a name of its own or lies among the others."""
+    own = body.sheet.numbers[row.row, columns]
+    beside = [row.cells[column] for column in np.setdiff1d(body.columns, columns)]
+    if is_counter(own) or any(map(names.x_rank, beside)):
+        return False
+    usual = typical(np.abs(excerpt(body.sheet, below, columns)).ravel())
+    return any(beside) or usual / 2 < typical(np.abs(own)) < usual * 2
 
 
 def _grid(body: Body, header: Header, columns: Indices, unit: str) -> tuple[Array, Axes, Indices]:

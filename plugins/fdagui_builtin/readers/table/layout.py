@@ -38,12 +38,11 @@ def read_body(body: Body) -> Dataset:
             return read_long(body, header, keys)
         if layout == "long":
             raise InputError("A long table needs columns of ids, x values and values.")
-    if not _has_scale(header) and (pairs := find_pairs(body)):
+    if not _has_scale(body, header) and (pairs := find_pairs(body)):
         return read_pairs(body, pairs)
     axis = find_axis(body)
-    # A column under one of the header's own x values is a point of the curves.
-    if axis and axis.column and header.x and _has_x(header) and header.x.found[axis.column]:
-        axis = axis if header.x.are_names or body.options.x_column else None
+    if axis and _is_annotation(body, header, axis):
+        axis = None
     # A lone rising column is a growth curve, unless it is plainly a scale.
     if axis and len(body.columns) == 1 and not (axis.header or is_even(axis.x.x)):
         axis = None
@@ -66,16 +65,34 @@ def _has_x(header: Header) -> bool:
     return len(x) > 2 and not (header.x.are_names and is_counter(x) and len(x) <= 64)
 
 
-def _has_scale(header: Header) -> bool:
+def _has_scale(body: Body, header: Header) -> bool:
     """Whether the header's x values rise or fall throughout, and do not merely count columns."""
-    x = header.x.x[header.x.found] if header.x and _has_x(header) else None
-    return x is not None and is_monotone(x) and bool(np.diff(x).all()) and not is_counter(x)
+    if not (header.x and _has_x(header)):
+        return False
+    x = header.x.x[header.x.found]
+    steady = len(x) > len(body.numeric_columns) / 2 and is_monotone(x) and np.diff(x).all()
+    return bool(steady and (header.x.label or not is_counter(x)))
+
+
+def _is_annotation(body: Body, header: Header, axis: Axis) -> bool:
+    """Whether a column such as 'age' or 'date' describes the rows under a header of x values."""
+    if not header.x or body.options.x_column:
+        return False
+    # A column under one of the header's own x values is a point of the curves.
+    if axis.column and _has_x(header) and header.x.found[axis.column]:
+        return not header.x.are_names
+    ordered = is_monotone(axis.x.x[axis.x.found])
+    doubtful = names.x_rank(axis.header) < 2 or axis.x.dates or not ordered
+    aside = axis.column > body.columns[0] or not ordered
+    numbered = header.x.found.sum() > 5 and (not ordered or _has_labels(body, axis.rows, axis))
+    return bool(doubtful and aside and (_has_scale(body, header) or numbered))
 
 
 def _evidence_for_rows(body: Body, header: Header, axis: Axis | None) -> int:
     """Positive for curves in rows, negative for curves in columns, and 0 if it is a toss-up."""
     sheet, across = body.sheet, header.x if _has_x(header) else None
-    if axis is None and across and not across.are_names:
+    spaced = across and _has_scale(body, header) and is_even(across.x[across.found])
+    if axis is None and across and (spaced or not across.are_names):
         return 1
     rows = axis.rows if axis else body.rows[body.rows > (-1 if header.row is None else header.row)]
     columns = np.setdiff1d(body.numeric_columns, [axis.column] if axis else [])
@@ -93,6 +110,10 @@ def _evidence_for_rows(body: Body, header: Header, axis: Axis | None) -> int:
     # 'class' further down the first column: the table was turned round, headers and all.
     heading = body.below(header.row)[:10]
     score -= 8 * any(map(names.is_label, sheet.texts(heading[heading < rows[0]], axis.column)))
+    # A date may be when each curve was measured, or the time along curves that are numbered.
+    several = header.x and header.x.found.sum() > 5
+    if axis.x.dates and (spaced or (several and about_samples)) and score + shape <= 0:
+        return 0
     if across:
         x = across.x[across.found]
         score += 3 * bool(across.label) + (-1 if is_counter(x) else int(is_monotone(x)))

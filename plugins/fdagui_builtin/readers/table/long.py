@@ -64,7 +64,6 @@ def _value_columns(body: Body, keys: Keys) -> list[int]:
     candidates = value_candidates(body, keys)
     if not candidates:
         raise InputError("A long table needs a column of values beside its x values.")
-    named = [column for column in candidates if names.is_value(keys.headers[column])]
     varying = [
         column
         for column in candidates
@@ -72,6 +71,8 @@ def _value_columns(body: Body, keys: Keys) -> list[int]:
         and not (np.diff(body.sheet.numbers[keys.rows, column]) == 1).all()
         and names.x_rank(keys.headers[column]) < 2
     ]
+    # A column such as 'y' that has one value for each curve is an annotation.
+    named = [column for column in varying or candidates if names.is_value(keys.headers[column])]
     usual = [c for c in varying if _is_measured(body.sheet.levels(keys.rows, c), keys.curve)]
     exact = [column for column in named if keys.headers[column].lower() in ("value", "values")]
     if exact or (named and (keys.channel is not None or len(usual) < 2)):

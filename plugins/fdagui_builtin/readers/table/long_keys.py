@@ -159,8 +159,12 @@ def _keys_for(
 
 def _is_channel(body: Body, rows: Indices, column: int) -> bool:
     levels = body.sheet.levels(rows, column)
-    numbers = body.sheet.numbers[rows, column]
-    return bool(levels.max() < len(rows) / 2 and not (np.abs(numbers - numbers.round()) > 0).any())
+    if body.numeric[column]:
+        # 'signal' may number the channels, which then recur about equally often, or hold counts.
+        sizes = np.bincount(levels[levels >= 0], minlength=1)
+        if sizes.min() < sizes.max() / 2 or (body.sheet.numbers[rows, column] % 1 > 0).any():
+            return False
+    return bool(levels.max() < len(rows) / 2)
 
 
 def _names_channels(body: Body, headers: list[str], id_column: int, column: int) -> bool:
