@@ -32,6 +32,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QTabWidget,
 )
+from shiboken6 import isValid
 
 import fdagui
 from fdagui.gui import worker
@@ -254,6 +255,9 @@ class RandomUser:
         for area in (canvas.viewport() for canvas in self._any(Canvas)):
             spots = [self._spot(area) for _ in range(self.random.choice((1, 2, 4)))]
             QTest.mouseMove(area, spots[0])
+            # Hovering lets events run, and a new result may then replace the plot.
+            if not isValid(area):
+                return
             QTest.mousePress(area, BUTTONS.LeftButton, pos=spots[0])
             for spot in spots[1:]:
                 QTest.mouseMove(area, spot)
