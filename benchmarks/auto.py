@@ -1,6 +1,6 @@
 """Auto against its peers on held-out test sets, its time and memory, and its honesty.
 
-python benchmarks/auto.py [accuracy | time | honesty | early]
+python benchmarks/auto.py [accuracy | unseen | time | honesty | early]
 """
 
 import sys
@@ -10,37 +10,39 @@ import peers
 from comparison import folds_of, peer_time
 from harness import best_time, data_file, print_table
 from one_run import generated, measured
-from reference_sets import problems
+from reference_sets import problems, unseen_problems
+from scipy.stats import gmean
 
 import fdagui
 from fdagui.analysis.metrics import wilson
 
 
+def _against(peer, name, goal, cases):
+    rows = []
+    for problem, data, target in cases:
+        result = fdagui.evaluate(data, target, task=goal, test="split=test")
+        said, truth = peer(folds_of(result)[0]), result.held_out.truth.values
+        if goal == "classification":
+            rows.append((problem, result.loss, float(np.mean(said != truth))))
+        else:
+            rmse = float(np.sqrt(np.mean((said - truth) ** 2)))
+            rows.append((problem, result.metrics["rmse"], rmse))
+    figures = np.array([row[1:] for row in rows])
+    if goal == "classification":
+        measure, average, means = "test error", "mean", figures.mean(axis=0)
+    else:
+        measure, average, means = "test RMSE", "geometric mean", gmean(figures)
+    label = f"**{average}: {1 - means[0] / means[1]:.0%} lower**"
+    print_table((measure, "Auto", name), [*rows, (label, *means.tolist())])
+
+
 def accuracy():
-    for goal, peer, name in (
-        ("classification", peers.minirocket, "MiniRocket"),
-        ("regression", peers.sklearn_pls, "tuned PLS"),
-    ):
-        rows = []
-        for problem, data, target in problems(goal):
-            result = fdagui.evaluate(data, target, task=goal, test="split=test")
-            said, truth = peer(folds_of(result)[0]), result.held_out.truth.values
-            if goal == "classification":
-                rows.append((problem, result.loss, float(np.mean(said != truth))))
-            else:
-                rows.append(
-                    (problem, result.metrics["rmse"], float(np.sqrt(np.mean((said - truth) ** 2))))
-                )
-        figures = np.array([row[1:] for row in rows])
-        measure = "test error" if goal == "classification" else "test RMSE"
-        means = (
-            figures.mean(axis=0)
-            if goal == "classification"
-            else np.exp(np.log(figures).mean(axis=0))
-        )
-        average = "mean" if goal == "classification" else "geometric mean"
-        label = f"**{average}: {1 - means[0] / means[1]:.0%} lower**"
-        print_table((measure, "Auto", name), [*rows, (label, *means.tolist())])
+    _against(peers.minirocket, "MiniRocket", "classification", problems("classification"))
+    _against(peers.sklearn_pls, "tuned PLS", "regression", problems("regression"))
+
+
+def unseen():
+    _against(peers.minirocket, "MiniRocket", "classification", unseen_problems())
 
 
 def time_and_memory():
@@ -150,6 +152,12 @@ def early():
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "time": time_and_memory, "honesty": honesty, "early": early}
+    parts = {
+        "accuracy": accuracy,
+        "unseen": unseen,
+        "time": time_and_memory,
+        "honesty": honesty,
+        "early": early,
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()

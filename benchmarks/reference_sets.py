@@ -21,6 +21,8 @@ NUMBERS = {
     "tecator": ("fat", "water", "protein"),
     "wheat": ("protein", "moisture"),
 }
+UNSEEN = "acsf1", "arrow_head", "italy_power_demand", "osuleaf", "unit_test"
+"""Sets of the UCR archive that come with aeon, and that had no part in Auto's design."""
 
 
 def with_split(name: str) -> fdagui.Dataset:
@@ -42,3 +44,17 @@ def problems(goal: str) -> Iterator[tuple[str, fdagui.Dataset, str]]:
         data = with_split(name)
         for column in columns:
             yield (name if column == "class" else f"{name}, {column}"), data, column
+
+
+def unseen_problems() -> Iterator[tuple[str, fdagui.Dataset, str]]:
+    from aeon import datasets
+
+    for name in UNSEEN:
+        load = getattr(datasets, f"load_{name}")
+        (train, known), (test, truth) = load(split="train"), load(split="test")
+        columns = {
+            "class": [*known, *truth],
+            "split": ["train"] * len(train) + ["test"] * len(test),
+        }
+        values = np.concatenate([train, test])[:, 0]
+        yield name, fdagui.Dataset.from_arrays(values, columns=columns), "class"
