@@ -127,11 +127,19 @@ def _neighbours(features: Array, reach: int) -> tuple[Indices, Array]:
         bits = squared.view(np.int64)
         bits &= -_BLOCK
         bits |= own
-        squared.partition(reach - 1, axis=1)
-        found.append(np.sort(squared[:, :reach], axis=1))
+        found.append(_least(squared, reach))
     nearest = np.concatenate(found)
     # Below this floor, a distance is rounding error.
     return nearest.view(np.int64) % _BLOCK, np.maximum(nearest, 1e-12 * norms.mean() + 1e-300)
+
+
+def _least(keys: Array, count: int) -> Array:
+    """Each row's lowest keys, ascending. They lie in the sets of four with the lowest minima."""
+    sets = keys.shape[1] // 4
+    fours, rest = keys[:, : 4 * sets].reshape(-1, 4, sets), keys[:, 4 * sets :]
+    best = np.sort(fours.min(axis=1))[:, :count].view(np.int64) % _BLOCK % sets
+    members = fours[np.arange(len(keys))[:, None], :, best].reshape(len(keys), -1)
+    return np.sort(np.hstack([members, rest]))[:, :count]
 
 
 def _tight_sets(features: Array) -> Indices:

@@ -23,7 +23,7 @@ class Distances:
         for part in row_blocks(width, count, max(1 << 16, 16 * count)):
             task.check()
             block = np.ascontiguousarray(values[:, part].T) * usable[part, None]
-            self._order[part] = block.argsort(axis=1)
+            self._order[part] = _rough_order(block)
             _arrange(block, self._order[part], self._sorted[part], self._variances[part])
         self._scale = float(np.sqrt(np.vdot(self._sorted, self._sorted) / values.size)) or 1.0
 
@@ -59,6 +59,38 @@ class Distances:
         return measure
 
 
+def _rough_order(rows: Array) -> Indices:
+    """Nearly `argsort`, and several times faster: a rounded value and its position share a key."""
+    positions = 1 << rows.shape[1].bit_length()
+    levels = rows - rows.min(axis=1, keepdims=True)
+    spans = levels.max(axis=1, keepdims=True)
+    levels *= ((1 << 32) // positions - 1) / np.maximum(spans, 1e-290)
+    keys: Indices = levels.astype(np.uint32)
+    keys *= positions
+    keys += np.arange(rows.shape[1], dtype=np.uint32)
+    keys.sort(axis=1)
+    keys &= positions - 1
+    return keys
+
+
+@compiled
+def _finish_sorting(values: Array, order: Indices, arranged: Array) -> None:
+    """Make a rough order exact by insertion, and write the values in that order."""
+    moves = 0
+    for i in range(len(values)):
+        place, position = i, order[i]
+        while place and arranged[place - 1] > values[position]:
+            arranged[place], order[place] = arranged[place - 1], order[place - 1]
+            place -= 1
+        arranged[place], order[place] = values[position], position
+        moves += i - place
+        # Beside a wild value, all the others round alike.
+        if moves > 20 * len(values):
+            for rank, position in enumerate(values.argsort()):
+                arranged[rank], order[rank] = values[position], position
+            return
+
+
 @compiled
 def _row_sums(x: Array, sums: Array) -> float:
     """Σⱼ |xᵢ − xⱼ| for ascending x, written into `sums`; returns their total."""
@@ -72,13 +104,13 @@ def _row_sums(x: Array, sums: Array) -> float:
 
 @compiled
 def _arrange(rows: Array, order: Indices, arranged: Array, variances: Array) -> None:
-    """Each row in order and centred, and its squared distance variance."""
+    """Each row in exact order and centred, and its squared distance variance."""
     count = rows.shape[1]
     sums = np.empty(count)
     for row in range(len(rows)):
-        x, mean = arranged[row], rows[row].mean()
-        for i in range(count):
-            x[i] = rows[row, order[row, i]] - mean
+        x = arranged[row]
+        _finish_sorting(rows[row], order[row], x)
+        x -= x.mean()
         total = _row_sums(x, sums)
         plain, squares, products = 0.0, 0.0, 0.0
         for i in range(count):

@@ -183,3 +183,13 @@ def test_a_constant_point_has_no_relevance_and_is_never_selected(on_grid, fit_st
     assert fit.relevance[[0, 3]].tolist() == [0, 0]
     assert not {0, 3} & set(fit.columns)
     assert fit.settled()["points"] == len(fit.columns)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+@pytest.mark.parametrize("wild", [1e5, 1e9])
+def test_distance_correlation_is_exact_beside_a_wild_value(on_grid, fit_step, classes, wild):
+    x, values, target = problem(0, classes, ties=False, curves=300, points=4)
+    values[7] = wild
+    relevance = fit_step(Maxima(points=1), on_grid(x, values), target).relevance
+    expected = [dependence("distance_correlation", column, target) for column in values.T]
+    assert relevance == pytest.approx(expected, rel=1e-10)
