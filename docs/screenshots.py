@@ -54,7 +54,7 @@ def follow_tutorial(window, scratch):
     shoot("recipe")
     session.show(Shown(session.entries[0]))
     new = scratch / "new.csv"
-    write_clean_table(session.data.take(session.data.matching("split=test").nonzero()[0]), new)
+    write_clean_table(session.data.where("split=test"), new)
     bench.outputs.predict([new])
     settle(window)
     shoot("predict", window.findChild(PredictWindow))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fdagui.analysis import metrics
 from fdagui.analysis.explain import errors, pictures, wording
 from fdagui.data import AnyCurves, Array, Dataset, InputError, Mask, Record, Target, counted
+from fdagui.data.cells import cells_with
 from fdagui.plugin import Bundle, Plot, Table, View
 from fdagui.plugin.views import Cell, Section
 
@@ -54,17 +55,14 @@ class Prediction(Record):
         truth, outputs = truth[rows], self.outputs[rows]
         if self.classes:
             # A class that the model never saw gets a column of its own, and counts as an error.
-            known = {name.casefold(): k for k, name in enumerate(self.classes)}
-            known |= {name: k for k, name in enumerate(self.classes)}
-            novel = [
-                name for name in truth.classes if name not in known and name.casefold() not in known
+            names = list(self.classes)
+            names += [name for name in truth.classes if not cells_with(self.classes, name).any()]
+            codes = [
+                names.index(name) if name in names else cells_with(self.classes, name).argmax()
+                for name in truth.classes
             ]
-            known |= {name: len(self.classes) + k for k, name in enumerate(novel)}
-            codes = np.array(
-                [known.get(name, known.get(name.casefold())) for name in truth.classes]
-            )
-            truth = Target(truth.name, codes[truth.values], (*self.classes, *novel))
-            outputs = np.pad(outputs, ((0, 0), (0, len(novel))))
+            truth = Target(truth.name, np.array(codes)[truth.values], tuple(names))
+            outputs = np.pad(outputs, ((0, 0), (0, len(names) - len(self.classes))))
         return metrics.HeldOut(rows, truth, outputs, rows, overlapping=False)
 
     @cached_property

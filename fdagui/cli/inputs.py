@@ -4,8 +4,6 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from fdagui.cli.data_options import add_data_arguments, read_data
 from fdagui.data import Dataset, InputError, unknown
 from fdagui.report import TABLE_FORMATS
@@ -56,8 +54,7 @@ def open_data(args: Namespace) -> Dataset:
     project = load_project(path, verify=False)
     data = project.data_with(args.checksum) if args.checksum else project.data
     for condition in args.where or ():
-        kept = data.take(np.flatnonzero(data.matching(condition)))
-        data = kept.noting(f"Kept only the curves with {condition}: {len(kept)} of {len(data)}.")
+        data = data.where(condition)
     return data
 
 

@@ -18,8 +18,6 @@ from fdagui.storage.model_file import load_model
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a .fdamodel file")
     add_input_arguments(parser)
-    # The model matches each curve to its own grid, whatever the other files hold.
-    parser.set_defaults(keep_grids=True)
     parser.add_argument("--out", metavar="FILE", help="write the predictions as .csv or .xlsx")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     # The model matches each curve on its own, so no file is cut to suit the others.

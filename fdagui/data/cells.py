@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fdagui.data.columns import Column
+from fdagui.data.record import Mask
 
 MISSING_TEXT = frozenset(
     [
@@ -59,6 +60,14 @@ def spelling_key(label: str) -> str:
     plain = " ".join(unicodedata.normalize("NFKC", label).split()).removesuffix(".")
     # Case is the whole difference between the genotypes AA, Aa and aa.
     return plain if _GENOTYPE.fullmatch(plain.casefold()) else plain.casefold() or label
+
+
+def cells_with(cells: Sequence[str], label: str) -> Mask:
+    """Which cells hold the label, in any spelling that could not be another of theirs."""
+    keys, wanted = {cell: spelling_key(cell) for cell in set(cells)}, spelling_key(label)
+    alike = {key for key in keys.values() if key.casefold() == wanted.casefold()}
+    wanted = alike.pop() if len(alike) == 1 else wanted
+    return np.array([keys[cell] == wanted for cell in cells], dtype=bool)
 
 
 def merge_spellings(column: Column) -> tuple[Column, list[str]]:

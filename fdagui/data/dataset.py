@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fdagui.data import frames
+from fdagui.data.cells import cells_with
 from fdagui.data.columns import Column, as_column, is_numeric, texts
 from fdagui.data.curves import AnyCurves, Axes, Curves
 from fdagui.data.errors import InputError, counted, listing, unknown
@@ -154,14 +155,19 @@ class Dataset(Record):
         if not equals:
             raise InputError(f"Write '{condition}' as COLUMN=VALUE, such as split=test.")
         cells = texts(self.column(name.strip()))
-        folded = np.array([cell.casefold() for cell in cells])
         chosen = np.zeros(len(self), dtype=bool)
-        for value in [wanted] if wanted.casefold() in folded else wanted.split(","):
-            hits = folded == value.strip().casefold()
+        for value in [wanted] if cells_with(cells, wanted).any() else wanted.split(","):
+            hits = cells_with(cells, value.strip())
             if not hits.any():
                 raise unknown(f"{name.strip()} value", value.strip(), filter(None, cells))
             chosen |= hits
         return chosen
+
+    def where(self, condition: str) -> "Dataset":
+        """Only the rows that meet the condition, with a note that says so."""
+        kept = np.flatnonzero(self.matching(condition))
+        note = f"Kept the {len(kept):,} of {counted(len(self), 'curve')} where {condition}."
+        return self.take(kept).noting(note)
 
     def take(self, rows: Indices | Sequence[int]) -> "Dataset":
         """These rows, in this order."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fdagui.data.cells import spelling_key
 from fdagui.data.columns import Column, as_column, is_missing, is_numeric, texts
 from fdagui.data.curves import AnyCurves, Axes, Curves, IrregularCurves, within
 from fdagui.data.dataset import Dataset
@@ -102,7 +103,7 @@ def average_replicates(data: Dataset, name: str) -> Dataset:
     members: dict[str | int, list[int]] = {}
     keys = texts(data.column(name))
     for row in included(data).tolist():
-        members.setdefault(keys[row].strip().casefold() or row, []).append(row)
+        members.setdefault(spelling_key(keys[row].strip()) or row, []).append(row)
     groups = [np.array(rows) for rows in members.values()]
     if all(len(rows) == 1 for rows in groups):
         raise InputError(f"No two included curves have the same '{name}': there are no replicates.")

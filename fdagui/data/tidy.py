@@ -13,7 +13,10 @@ _LARGEST = 1e150
 
 def check_size(values: int) -> None:
     if values > MOST_VALUES:
-        raise InputError(f"There are about {values:,} values; the limit is {MOST_VALUES:,}.")
+        raise InputError(
+            f"There are about {values:,} values; the limit is {MOST_VALUES:,}. "
+            "Use fewer curves or points."
+        )
 
 
 def tidy_curves(x: Array, values: Array, axes: Axes) -> tuple[Curves, list[str]]:

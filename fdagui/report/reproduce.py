@@ -31,9 +31,6 @@ def as_command(result: AnyResult, project: AnyPath | None = None) -> str:
     analysis = {"target": result.plan.target, "recipe": result.recipe, **_settings(result)}
     words = ["early" if isinstance(result, EarlyResult) else "run", *map(_quoted, paths)]
     for name, given in {**reading, **_exclusions(data), **analysis}.items():
-        if given is True:
-            words.append(f"--{name.replace('_', '-')}")
-            continue
         words += (_option(name, v) for v in (given if isinstance(given, list | tuple) else [given]))
     return " ".join(["fdagui", *words])
 

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fdagui import Dataset, InputError
+from fdagui import Dataset, InputError, fit
+from fdagui.analysis.explore.annotations import filtered
+from fdagui.data.edits import average_replicates
 from fdagui.plugin import trapezoid_weights
 
 
@@ -91,3 +93,17 @@ def test_unknown_names_get_the_nearest_one():
         data.target("protien")
     with pytest.raises(InputError, match="Did you mean 'high'"):
         data.matching("Protein=hihg")
+
+
+def test_genotypes_stay_apart_in_conditions_averages_and_scores():
+    amounts = np.array([0.0, 1, 2] * 6)
+    values = amounts[:, None] + 0.01 * np.random.default_rng(0).normal(size=(18, 4))
+    data = Dataset.from_arrays(values, columns={"genotype": ["AA", "Aa", "aa"] * 6})
+    assert data.where("genotype=Aa").ids == data.ids[1::3]
+    assert np.array_equal(filtered(data, "Genotype = aa"), amounts == 2)
+    assert average_replicates(data, "genotype").ids == ("AA", "Aa", "aa")
+    model = fit(data.where("genotype=AA,Aa"), "genotype", "lda")
+    assert model.assess(data).metrics["accuracy"] == pytest.approx(2 / 3)
+    assert model.assess(data).table.cells[2][-1] == "aa"
+    # Where only one label can be meant, its case does not matter.
+    assert len(data.where("genotype=AA").where("genotype=aa")) == 6

@@ -8,6 +8,7 @@ import numpy as np
 
 from fdagui.analysis.groups import identical, replicate_column
 from fdagui.data import Dataset, Indices, InputError, Mask, Target, counted
+from fdagui.data.cells import cells_with
 from fdagui.data.columns import is_missing, is_numeric, texts
 from fdagui.data.edits import included, parse_number
 
@@ -79,7 +80,7 @@ def remarks(data: Dataset, target: Target | None) -> Remarks:
 
 def filtered(data: Dataset, query: str) -> Mask:
     """The rows that meet a condition such as 'fat > 20', or else have the text in any cell."""
-    query = query.strip().casefold()
+    query = query.strip()
     if condition := _CONDITION.fullmatch(query):
         try:
             return _meeting(data, *condition.groups())
@@ -87,7 +88,7 @@ def filtered(data: Dataset, query: str) -> Mask:
             pass  # It may be part of a name, such as a<b.
     found = np.full(len(data), not query)
     for cells in (data.ids, *map(texts, data.columns.values())) if query else ():
-        found |= [query in cell.casefold() for cell in cells]
+        found |= [query.casefold() in cell.casefold() for cell in cells]
     return found
 
 
@@ -100,7 +101,7 @@ def _meeting(data: Dataset, name: str, sign: str, wanted: str) -> Mask:
     if is_numeric(column) and number is not None:
         equal = column == number
     else:
-        equal = np.array([cell.casefold() == wanted for cell in texts(column)])
+        equal = cells_with(texts(column), wanted)
     return np.asarray(~equal if sign == "!=" else equal)
 
 

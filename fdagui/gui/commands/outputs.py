@@ -119,7 +119,7 @@ class Outputs:
 
         def put(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self._activity.announce("Copied. It gives this result again, exactly.")
+            self._activity.announce("Copied. Run it to repeat this analysis.")
 
         def start() -> None:
             path = session.path

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from fdagui.data import Dataset, InputError, Source, counted
 from fdagui.plugin import Ambiguous, Task, Value
 from fdagui.plugin.task import Monitor
@@ -81,7 +79,7 @@ def read(
     if not keep_spellings:
         data = with_usual_spellings(data)
     for condition in conditions:
-        data = _where(data, condition)
+        data = data.where(condition)
     stated: dict[str, Any] = {
         "labels": sheet and str(sheet),
         "where": conditions,
@@ -129,9 +127,3 @@ def _joined(data: Dataset, path: Path, decimal: Value, monitor: Monitor) -> Data
                 raise
             tables = Readers({"decimal": decimal}).for_file(path).label_tables(path, task)
         return join_table(data, tables, path)
-
-
-def _where(data: Dataset, condition: str) -> Dataset:
-    kept = np.flatnonzero(data.matching(condition))
-    note = f"Kept the {len(kept):,} of {counted(len(data), 'curve')} where {condition}."
-    return data.take(kept).noting(note)

@@ -6,9 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fdagui.plugin import Array, Axes, Dataset, InputError, Mask, Simulator, option
-
-MOST_VALUES = 250_000_000
+from fdagui.plugin import Array, Axes, Dataset, Mask, Simulator, check_size, option
 
 
 class Simulation(Simulator):
@@ -29,8 +27,7 @@ class Simulation(Simulator):
         raise NotImplementedError
 
     def simulate(self, seed: int) -> Dataset:
-        if self.curves * self.points > MOST_VALUES:
-            raise InputError(f"Ask for fewer curves or points: {MOST_VALUES:,} values at most.")
+        check_size(self.curves * self.points)
         values, columns = self.draw(np.random.default_rng(seed))
         data = Dataset.from_arrays(values, self.x, columns, axes=Axes(x_name="t"))
         return replace(data, name=self.id).noting(f"Simulated with seed {seed}. {self.truth()}")
