@@ -70,12 +70,13 @@ def pls_components(features: Array, response: Array, size: int, task: Task) -> P
             break
         weight = weight / length
         rotation = weight - (loadings[:found] @ weight) @ rotations[:found]
-        score = features @ rotation
+        # Unlike @, dot lets other threads run even where its answer is short.
+        score = features.dot(rotation)
         square = score @ score
         if square <= NEGLIGIBLE**2 * total:
             break
         weights[found], rotations[found], squares[found] = weight, rotation, square
-        loadings[found] = score @ features / square
+        loadings[found] = score.dot(features) / square
         shared = covariance @ rotation
         response_loadings[found] = shared / square
         covariance -= shared[:, None] * loadings[found]
