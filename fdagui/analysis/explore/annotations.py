@@ -86,9 +86,9 @@ def filtered(data: Dataset, query: str) -> Mask:
             return _meeting(data, *condition.groups())
         except InputError:
             pass  # It may be part of a name, such as a<b.
-    found = np.full(len(data), not query)
+    found, folded = np.full(len(data), not query), query.casefold()
     for cells in (data.ids, *map(texts, data.columns.values())) if query else ():
-        found |= [query.casefold() in cell.casefold() for cell in cells]
+        found |= [folded in cell.casefold() for cell in cells]
     return found
 
 
