@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import fdagui
-from fdagui.analysis.registry import registry
+from fdagui.plugin.registry import registry
 from fdagui.storage.samples import SAMPLES
 
 SITE = Path(fdagui.__file__).parent.parent

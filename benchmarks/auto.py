@@ -14,7 +14,7 @@ from reference_sets import problems, unseen_problems
 from scipy.stats import gmean
 
 import fdagui
-from fdagui.analysis.metrics import wilson
+from fdagui.predict.validation.metrics import wilson
 
 
 def _against(peer, name, goal, cases):

@@ -8,13 +8,13 @@ from harness import best_time
 from peers import Fold
 from threadpoolctl import threadpool_limits
 
-from fdagui.analysis.splits import inner_splits, renumbered
+from fdagui.predict.validation.splits import inner_splits, renumbered
 
 _SLOW_SECONDS = 3
 
 
 def folds_of(result):
-    study, data = result.study, result.data
+    study, data = result.labelled, result.data
     values, folds = data.values[study.rows], []
     for train, test in study.splits():
         known = study.target[train]

@@ -18,8 +18,8 @@ from one_run import generated
 from scipy.io import savemat
 
 import fdagui
-from fdagui.analysis.explore.plots import PICTURES, explore
 from fdagui.report import REPORT_FORMATS
+from fdagui.running.pictures import PICTURES, explore
 from fdagui.storage.reading import write_clean_table
 
 RECIPE = "savgol | fpca | lda"
@@ -56,7 +56,7 @@ def jobs(data, folder):
         yield f"Picture: {picture}", partial(explore, data, picture, data.target("class"))
     yield f"Validate `{RECIPE}`", partial(fdagui.evaluate, data, "class", RECIPE)
     result = fdagui.evaluate(data, "class", RECIPE)
-    yield "Its views", lambda: replace(result, study=replace(result.study)).sections
+    yield "Its views", lambda: replace(result, study=replace(result.labelled)).sections
     _ = result.sections
     for suffix, name in REPORT_FORMATS.items():
         yield f"Report: {name}", partial(fdagui.write_report, result, folder / f"report{suffix}")

@@ -22,8 +22,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
-from fdagui.analysis.recipe import Recipe
 from fdagui.plugin import Curves, Task, trapezoid_weights
+from fdagui.recipes.text import Recipe
 from fdagui_builtin.regressors.robust_problem import RobustProblem
 
 

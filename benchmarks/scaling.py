@@ -9,7 +9,7 @@ import sys
 from harness import SIZES, print_table, size_names
 from one_run import measured
 
-from fdagui.analysis.recipe import AUTO, Recipe
+from fdagui.recipes.text import AUTO, Recipe
 
 PATIENCE = 120
 RECIPES = (

@@ -12,8 +12,8 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA, KernelPCA
 from threadpoolctl import threadpool_limits
 
-from fdagui.analysis.recipe import Recipe
 from fdagui.plugin import Curves, Target, Task
+from fdagui.recipes.text import Recipe
 
 STEPS = (
     "crop(start=600, stop=900, mode=cut)", "resample", "savgol", "snv", "msc", "normalize",

@@ -97,7 +97,7 @@ class Driver:
         )
 
     def set_recipe(self, text: str) -> None:
-        from fdagui.analysis.recipe import Recipe
+        from fdagui.recipes.text import Recipe
 
         self.bench.session.set_recipe(Recipe.parse(text))
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from fdagui.analysis.recipe import Recipe
 from fdagui.gui import worker
 from fdagui.gui.app import share_with_workers
 from fdagui.gui.predict import PredictWindow
 from fdagui.gui.session import Shown
 from fdagui.gui.window import MainWindow
+from fdagui.recipes.text import Recipe
 from fdagui.storage.reading import write_clean_table
 from fdagui.storage.samples import SAMPLES
 

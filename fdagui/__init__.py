@@ -7,15 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fdagui.analysis.early.run import early
-    from fdagui.analysis.estimator import RecipeClassifier, RecipeRegressor
-    from fdagui.analysis.evaluation import compare, evaluate, fit
-    from fdagui.analysis.model import Model
-    from fdagui.analysis.result import Result
-    from fdagui.analysis.simulation import simulate
+    from fdagui.conformance import check_method
     from fdagui.data import Axes, Dataset, InputError
+    from fdagui.predict.early.search import early
+    from fdagui.predict.model.recipe_model import Model
+    from fdagui.predict.validate import compare, evaluate, fit
+    from fdagui.predict.validated import Result
     from fdagui.report import write_report
-    from fdagui.storage.model_file import load_model
+    from fdagui.running.estimator import RecipeClassifier, RecipeRegressor
+    from fdagui.running.simulators import simulate
+    from fdagui.storage.model_file import load_model, save_model
     from fdagui.storage.project import Project, Run, load_project, save_project
     from fdagui.storage.reading import read
 
@@ -23,21 +24,23 @@ _HOMES = {
     "Axes": "data",
     "Dataset": "data",
     "InputError": "data",
-    "Model": "analysis.model",
+    "Model": "predict.model.recipe_model",
     "Project": "storage.project",
-    "RecipeClassifier": "analysis.estimator",
-    "RecipeRegressor": "analysis.estimator",
-    "Result": "analysis.result",
+    "RecipeClassifier": "running.estimator",
+    "RecipeRegressor": "running.estimator",
+    "Result": "predict.validated",
     "Run": "storage.project",
-    "compare": "analysis.evaluation",
-    "early": "analysis.early.run",
-    "evaluate": "analysis.evaluation",
-    "fit": "analysis.evaluation",
+    "check_method": "conformance",
+    "compare": "predict.validate",
+    "early": "predict.early.search",
+    "evaluate": "predict.validate",
+    "fit": "predict.validate",
     "load_model": "storage.model_file",
     "load_project": "storage.project",
     "read": "storage.reading",
+    "save_model": "storage.model_file",
     "save_project": "storage.project",
-    "simulate": "analysis.simulation",
+    "simulate": "running.simulators",
     "write_report": "report",
 }
 __all__ = [
@@ -50,6 +53,7 @@ __all__ = [
     "RecipeRegressor",
     "Result",
     "Run",
+    "check_method",
     "compare",
     "early",
     "evaluate",
@@ -57,6 +61,7 @@ __all__ = [
     "load_model",
     "load_project",
     "read",
+    "save_model",
     "save_project",
     "simulate",
     "write_report",

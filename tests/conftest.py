@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from fdagui.analysis import registry
+from fdagui.plugin import registry
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

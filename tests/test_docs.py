@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 import pytest
 
-from fdagui.analysis import registry
 from fdagui.cli import main
+from fdagui.plugin import registry
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")]

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from fdagui.analysis.model import Model
 from fdagui.cli.inputs import (
     add_exclusion_arguments,
     add_input_arguments,
@@ -18,6 +17,7 @@ from fdagui.cli.terminal import progress
 from fdagui.data import Dataset, InputError
 from fdagui.files import check_output
 from fdagui.plugin.task import Monitor
+from fdagui.predict.model.recipe_model import Model
 from fdagui.report import REPORT_FORMATS, write_report
 from fdagui.report.reproduce import AnyResult
 from fdagui.storage.model_file import MODEL_SUFFIX, save_model

@@ -2,8 +2,8 @@
 
 import argparse
 
-from fdagui.analysis.registry import PluginInfo, registry
 from fdagui.data import InputError, counted, unknown
+from fdagui.plugin.registry import PluginInfo, registry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from fdagui.plugin.conformance import check_method
+    from fdagui.conformance import check_method
 
     chosen = [pair for name in args.names for pair in _named(name)]
     checked = failed = 0

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from fdagui.analysis.registry import registry
 from fdagui.cli.terminal import progress
 from fdagui.data import Dataset
 from fdagui.plugin import Reader
 from fdagui.plugin.parameters import Parameter
+from fdagui.plugin.registry import registry
 from fdagui.storage.reading import read
 
 _VALUES = {

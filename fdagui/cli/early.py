@@ -6,11 +6,11 @@ fdagui early gunpoint.csv --target class --report early.pdf --save-model early.f
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from fdagui.analysis.early.result import EarlyResult
-from fdagui.analysis.early.run import DEFAULT_MARGIN, early
 from fdagui.cli.analyses import add_analysis_arguments, given_options, prepared_data, write_files
 from fdagui.cli.terminal import print_json, print_notes, print_table, progress
 from fdagui.plugin import Table
+from fdagui.predict.early.decision import EarlyResult
+from fdagui.predict.early.search import DEFAULT_MARGIN, early
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -63,8 +63,8 @@ def with_exclusions(data: Dataset, args: Namespace) -> Dataset:
     wanted: set[str] = set()
     for given in args.exclude:
         wanted.update([given] if given in known else map(str.strip, given.split(",")))
-    if strangers := sorted(wanted - known):
-        raise unknown("curve with the id", strangers[0], data.ids)
+    if unknown_ids := sorted(wanted - known):
+        raise unknown("curve with the id", unknown_ids[0], data.ids)
     rows.update(row for row, id in enumerate(data.ids) if id in wanted)
     for word in args.exclude_rows.split(",") if args.exclude_rows else ():
         if not (word.strip().isdecimal() and 1 <= int(word) <= len(data)):

@@ -7,11 +7,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from fdagui.analysis.recipe import value_text, values_text
-from fdagui.analysis.registry import PluginInfo, registry
 from fdagui.cli.terminal import print_json, print_table, progress
 from fdagui.plugin import Method, Table
 from fdagui.plugin.parameters import Parameter
+from fdagui.plugin.registry import PluginInfo, registry
+from fdagui.recipes.text import value_text, values_text
 
 _KINDS = ("reader", "preprocessor", "representation", "selector", "classifier", "regressor")
 _BOUNDS = {"ge": "at least", "gt": "over", "le": "at most", "lt": "under"}

@@ -8,10 +8,10 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from fdagui.analysis.recipe import AUTO
-from fdagui.analysis.registry import registry
 from fdagui.data import InputError
 from fdagui.plugin import CONTRACT_VERSION
+from fdagui.plugin.registry import registry
+from fdagui.recipes.text import AUTO
 
 _FILES = {
     "pyproject.toml.in": "pyproject.toml",

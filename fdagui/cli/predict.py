@@ -7,10 +7,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from fdagui.analysis.prediction import Prediction
 from fdagui.cli.inputs import add_input_arguments, input_files, open_data
 from fdagui.cli.terminal import print_json, print_notes, print_table, progress
 from fdagui.files import check_output
+from fdagui.predict.model.prediction import Prediction
 from fdagui.report import TABLE_FORMATS, write_table
 from fdagui.storage.model_file import load_model
 

@@ -7,17 +7,17 @@ fdagui run tecator.csv --target class --recipe "fpca | svm" --recipe "rkvs | lda
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from fdagui.analysis.evaluation import checked, compare
-from fdagui.analysis.explain import errors
-from fdagui.analysis.prediction import Prediction
-from fdagui.analysis.ranking import ranking
-from fdagui.analysis.recipe import AUTO, is_auto
-from fdagui.analysis.result import Result
 from fdagui.cli.analyses import add_analysis_arguments, given_options, prepared_data, write_files
 from fdagui.cli.predict import as_records
 from fdagui.cli.terminal import print_json, print_notes, print_table, progress
 from fdagui.data import InputError
 from fdagui.plugin import Table
+from fdagui.predict.model.prediction import Prediction
+from fdagui.predict.ranking import ranking
+from fdagui.predict.validate import checked, compare
+from fdagui.predict.validated import Result
+from fdagui.predict.validation import score_views
+from fdagui.recipes.text import AUTO, is_auto
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -87,8 +87,8 @@ def _as_json(
     listed = [*results, *(candidate for result in results for candidate in result.candidates)]
     return {
         "task": chosen.task,
-        "target": chosen.study.target.name,
-        "validation": chosen.study.validation,
+        "target": chosen.labelled.target.name,
+        "validation": chosen.labelled.validation,
         "checksum": chosen.data.checksum,
         "notes": notes,
         "results": [_entry(result) for result in listed],
@@ -131,7 +131,7 @@ def _print(results: list[Result], unlabelled: Prediction | None) -> None:
 
 def _print_result(result: Result) -> None:
     print(f"{result.verdict}\n\nModel: {result.description}")
-    print(f"Validation: {result.study.validation}")
+    print(f"Validation: {result.labelled.validation}")
     if result.selected:
         channels = result.selected_channels or [""] * len(result.selected)
         at = result.data.curves.axes.at
@@ -139,8 +139,8 @@ def _print_result(result: Result) -> None:
         print(f"Selected: {', '.join(places)}")
     if simplest := result.simplest:
         print(f"Simplest that does about as well: {simplest.description}: {simplest.headline}")
-    print_table(errors.score_table(result.scores))
-    if isinstance(figure := errors.key_figure(result.held_out), Table):
+    print_table(score_views.score_table(result.scores))
+    if isinstance(figure := score_views.key_figure(result.held_out), Table):
         print_table(figure)
     if result.candidates:
         table = ranking(result.candidates)

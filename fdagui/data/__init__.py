@@ -3,13 +3,15 @@
 from fdagui.data.curves import AnyCurves, Axes, Curves, IrregularCurves, within
 from fdagui.data.dataset import Dataset, Source
 from fdagui.data.errors import InputError, counted, listing, unknown
-from fdagui.data.record import Array, Indices, Mask, Record
+from fdagui.data.record import Array, Indices, Mask, Record, upgrade
+from fdagui.data.remarks import Caution, Note
 from fdagui.data.target import Goal, Target
 
 __all__ = [
     "AnyCurves",
     "Array",
     "Axes",
+    "Caution",
     "Curves",
     "Dataset",
     "Goal",
@@ -17,11 +19,13 @@ __all__ = [
     "InputError",
     "IrregularCurves",
     "Mask",
+    "Note",
     "Record",
     "Source",
     "Target",
     "counted",
     "listing",
     "unknown",
+    "upgrade",
     "within",
 ]

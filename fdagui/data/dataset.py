@@ -15,6 +15,7 @@ from fdagui.data.columns import Column, as_column, is_numeric, texts
 from fdagui.data.curves import AnyCurves, Axes, Curves
 from fdagui.data.errors import InputError, counted, listing, unknown
 from fdagui.data.record import Array, Indices, Mask, Record
+from fdagui.data.remarks import coded
 from fdagui.data.target import Goal, Target, as_target, evident_goal
 from fdagui.data.tidy import tidy_curves
 
@@ -33,12 +34,15 @@ class Dataset(Record):
     ids: tuple[str, ...]
     columns: dict[str, Column] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    """Every repair and edit, in order. They reach the report."""
+    """Every repair and edit, in order, each a Note. They reach the report."""
     name: str = "curves"
     excluded: tuple[int, ...] = ()
     """Rows that analyses leave out."""
     source: Source | None = None
     """None once the data can no longer be had by reading files."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", coded(self.notes, "repair"))
 
     @classmethod
     def from_arrays(

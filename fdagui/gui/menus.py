@@ -9,7 +9,6 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from fdagui import report
-from fdagui.analysis.registry import registry
 from fdagui.gui.commands.actions import Command
 from fdagui.gui.dialogs.methods import MethodList
 from fdagui.gui.dialogs.plugins import show_plugins
@@ -19,6 +18,7 @@ from fdagui.gui.panels.layout import Panels
 from fdagui.gui.settings import recent_files, settings
 from fdagui.gui.theme import MODES, theme
 from fdagui.gui.widgets import literal
+from fdagui.plugin.registry import registry
 from fdagui.storage.samples import SAMPLES
 
 if TYPE_CHECKING:

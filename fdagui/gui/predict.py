@@ -7,8 +7,6 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from fdagui.analysis.model import Model
-from fdagui.analysis.prediction import Prediction
 from fdagui.data import Dataset
 from fdagui.gui import exports
 from fdagui.gui.activity import ActivityBar
@@ -22,6 +20,8 @@ from fdagui.gui.widgets import Choice, Elided, button, column, holding, label, p
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Text
 from fdagui.plugin.views import Section
+from fdagui.predict.model.prediction import Prediction
+from fdagui.predict.model.recipe_model import Model
 
 _INVITATION = "Drop new files or a folder here, or paste a table."
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fdagui.analysis.explore.building import recipe_of
-from fdagui.analysis.plan import Plan
-from fdagui.analysis.recipe import Recipe
 from fdagui.gui.runner import with_scores
 from fdagui.gui.session import Display, Entry, Session, Shown, State
 from fdagui.plugin.task import Monitor
+from fdagui.predict.validation.settings import Plan
+from fdagui.recipes.building import recipe_of
+from fdagui.recipes.text import Recipe
 from fdagui.storage.project import Project, Run, load_project
 
 

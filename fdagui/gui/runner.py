@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
-from fdagui.analysis.early.run import early
-from fdagui.analysis.evaluation import evaluate
-from fdagui.analysis.ranking import ranking
-from fdagui.analysis.recipe import AUTO
-from fdagui.analysis.result import Result
 from fdagui.gui.activity import ActivityBar
 from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.session import Entry, Session, State
 from fdagui.gui.worker import Job, post
 from fdagui.plugin.task import Monitor
+from fdagui.predict.early.search import early
+from fdagui.predict.ranking import ranking
+from fdagui.predict.validate import evaluate
+from fdagui.predict.validated import Result
+from fdagui.recipes.text import AUTO
 from fdagui.report.reproduce import AnyResult
 
 Work = Callable[[Monitor, Callable[[Result], None]], AnyResult]
@@ -51,6 +51,7 @@ class Runner:
     def _evaluate(self, name: str, recipe: str) -> None:
         data, plan = self._session.data, self._session.plan
         options = asdict(replace(plan, repeats=1) if plan.test or plan.cv == "loo" else plan)
+        options["task"] = options.pop("goal")
         self._submit(
             Entry(name, data, plan.target, recipe),
             lambda monitor, tell: evaluate(

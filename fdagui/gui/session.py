@@ -7,17 +7,17 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from fdagui.analysis.explore.annotations import likely_target
-from fdagui.analysis.explore.building import obstacle
-from fdagui.analysis.explore.plots import CURVES
-from fdagui.analysis.plan import NO_GROUPS, Plan
-from fdagui.analysis.recipe import Recipe
 from fdagui.data import Dataset, Goal, Record, Target
 from fdagui.data.columns import is_numeric
 from fdagui.gui.selection import CurveSelection
 from fdagui.plugin import Table
+from fdagui.predict.validation.settings import NO_GROUPS, Plan
+from fdagui.recipes.building import obstacle
+from fdagui.recipes.text import Recipe
 from fdagui.report.reproduce import AnyResult
+from fdagui.running.pictures import CURVES
 from fdagui.storage.project import Run
+from fdagui.workspace.annotations import likely_target
 
 _MOST_UNDO_STEPS = 200
 _WAVENUMBER_UNITS = ("cm⁻¹", "1/cm", "cm-1", "cm^-1")
@@ -139,7 +139,7 @@ class Session(QObject):
         self._reset(data)
         self.display = Display(reverse_x=data.curves.axes.x_unit in _WAVENUMBER_UNITS)
         vars(self).update(state)
-        self._suit_data()
+        self._drop_stale_choices()
         for signal in (*self._parts, self.opened):
             signal.emit()
 
@@ -154,9 +154,9 @@ class Session(QObject):
 
     @property
     def target(self) -> Target | None:
-        key = self._data, self.plan.target, self.plan.task
+        key = self._data, self.plan.target, self.plan.goal
         if self._target[0] != key:
-            known = self.data.target(self.plan.target, self.plan.task) if self.plan.target else None
+            known = self.data.target(self.plan.target, self.plan.goal) if self.plan.target else None
             self._target = key, known
         return self._target[1]
 
@@ -262,16 +262,16 @@ class Session(QObject):
     def _set_data(self, data: Dataset) -> None:
         self._data = data
         self.revision += 1
-        self._suit_data()
+        self._drop_stale_choices()
         self.data_changed.emit()
 
-    def _suit_data(self) -> None:
+    def _drop_stale_choices(self) -> None:
         """Let go of every choice that names something which the data no longer have."""
         data, plan = self.data, self.plan
         if plan.target not in data.columns:
-            plan = replace(plan, target=likely_target(data), task=None)
+            plan = replace(plan, target=likely_target(data), goal=None)
         elif not is_numeric(data.columns[plan.target]):
-            plan = replace(plan, task=None)
+            plan = replace(plan, goal=None)
         if plan.group not in (None, NO_GROUPS, "id", *data.columns):
             plan = replace(plan, group=None)
         if plan.test and plan.test.partition("=")[0] not in data.columns:

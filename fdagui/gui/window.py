@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from fdagui.gui.workbench import Workbench
 
 _ENGINE = (
-    "fdagui.analysis.evaluation",
-    "fdagui.analysis.early.run",
-    "fdagui.analysis.explore.plots",
+    "fdagui.predict.validate",
+    "fdagui.predict.early.search",
+    "fdagui.running.pictures",
     "fdagui.storage.project",
     "fdagui.storage.samples",
     "fdagui.report",
@@ -31,7 +31,7 @@ _ENGINE = (
 def _load_engine() -> None:
     for module in _ENGINE:
         import_module(module)
-    for method in import_module("fdagui.analysis.registry").registry().methods.values():
+    for method in import_module("fdagui.plugin.registry").registry().methods.values():
         method.model_rebuild(raise_errors=False)  # Or the list of steps would wait for this.
 
 

@@ -6,9 +6,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from fdagui.analysis.explore.building import recipe_of, with_step
-from fdagui.analysis.recipe import Recipe
-from fdagui.analysis.registry import registry
 from fdagui.gui import worker
 from fdagui.gui.activity import ActivityBar
 from fdagui.gui.commands.actions import Actions
@@ -23,6 +20,9 @@ from fdagui.gui.runner import Runner
 from fdagui.gui.session import Session
 from fdagui.gui.widgets import holding, row
 from fdagui.plugin import Step
+from fdagui.plugin.registry import registry
+from fdagui.recipes.building import recipe_of, with_step
+from fdagui.recipes.text import Recipe
 from fdagui.storage.model_file import MODEL_SUFFIX
 from fdagui.storage.project import PROJECT_SUFFIX
 from fdagui.storage.samples import SAMPLES

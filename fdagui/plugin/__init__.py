@@ -1,9 +1,11 @@
 """Everything that a plugin needs. See docs/plugins.md."""
 
+import fdagui
 from fdagui.data import (
     AnyCurves,
     Array,
     Axes,
+    Caution,
     Curves,
     Dataset,
     Goal,
@@ -11,11 +13,13 @@ from fdagui.data import (
     InputError,
     IrregularCurves,
     Mask,
+    Note,
     Record,
     Target,
     counted,
     listing,
     unknown,
+    upgrade,
 )
 from fdagui.data.cells import MISSING_NUMBER, column_from_text, is_code, spelling_key
 from fdagui.data.gather import gather_curves, gather_grid, gather_points
@@ -69,6 +73,7 @@ __all__ = [
     "Bundle",
     "Cancelled",
     "Candidate",
+    "Caution",
     "Classifier",
     "Curves",
     "Data",
@@ -87,6 +92,7 @@ __all__ = [
     "Marks",
     "Mask",
     "Method",
+    "Note",
     "Plot",
     "Points",
     "Predictor",
@@ -135,18 +141,17 @@ __all__ = [
     "trapezoid_weights",
     "tuned",
     "unknown",
+    "upgrade",
 ]
 
 
 def assert_conforms(*methods: type[Method] | Method) -> None:
     """For pytest: raise AssertionError, with every failure and its fix, unless all conform."""
-    from fdagui.plugin.conformance import check_method
-
     __tracebackhide__ = True
     failures = [
         f"{getattr(method, 'id', method)}: {failure}"
         for method in methods
-        for failure in check_method(method)
+        for failure in fdagui.check_method(method)
     ]
     if failures:
         raise AssertionError("\n".join(failures))

@@ -27,6 +27,8 @@ class Method(BaseModel):
     """A few words for menus and sentences, such as 'Functional PCA'."""
     citation: ClassVar[str] = ""
     kind: ClassVar[str]
+    saved_version: ClassVar[int] = 1
+    """Raised, with an `upgrade`, when stored parameters no longer fit."""
 
     @classmethod
     def name(cls) -> str:

@@ -9,19 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fdagui.data import InputError, Record
-from fdagui.data.record import RECORD_TYPES, type_name
+from fdagui.data.record import RECORD_TYPES, UPGRADES, Fields, package_of
+from fdagui.data.remarks import Note
 from fdagui.plugin.methods import Method
 
 
 class Missing:
     """Stands for state whose plugin is absent. It saves again unchanged, and refuses any use."""
 
-    def __init__(self, header: dict[str, str], fields: dict[str, Any]) -> None:
+    def __init__(self, header: dict[str, Any], fields: dict[str, Any]) -> None:
         self.header, self.fields = header, fields
 
     @property
     def plugin(self) -> str:
-        return self.header["type"].partition(".")[0]
+        return str(self.header["type"]).partition(".")[0]
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
@@ -41,6 +42,8 @@ def encode(root: object) -> tuple[dict[str, Any], list[NDArray[Any]]]:
     def visit(value: Any) -> Any:
         if isinstance(value, np.generic):
             value = value.item()
+        if isinstance(value, Note):
+            return {"note": [value.code, value]}
         if isinstance(value, float) and not math.isfinite(value):
             return {"float": repr(value)}
         if value is None or isinstance(value, bool | int | float | str):
@@ -63,14 +66,15 @@ def encode(root: object) -> tuple[dict[str, Any], list[NDArray[Any]]]:
     return {"root": visit(root), "records": records}, arrays
 
 
-def _parts(value: Any) -> tuple[dict[str, str], dict[str, Any]]:
-    header = {"type": type_name(type(value))}
+def _parts(value: Any) -> tuple[dict[str, Any], Fields]:
     if isinstance(value, Missing):
         return value.header, value.fields
     if isinstance(value, Method):
-        return {**header, "method": value.id}, dict(value)
+        name = f"{package_of(type(value))}.{value.id}"
+        return {"type": name, "version": value.saved_version, "method": value.id}, dict(value)
     if isinstance(value, Record) and dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value)] + list(value.also_saved)
+        header = {"type": value.saved_as, "version": value.saved_version}
         return header, {name: getattr(value, name) for name in names}
     raise TypeError(f"A {type(value).__name__} cannot be saved: keep arrays and plain values only.")
 
@@ -91,6 +95,8 @@ def decode(
         ((tag, content),) = value.items()
         if tag == "dict":
             return {key: visit(item) for key, item in content.items()}
+        if tag == "note":
+            return Note(*content)
         return (
             float(content) if tag == "float" else {"array": arrays, "record": records}[tag][content]
         )
@@ -102,22 +108,24 @@ def decode(
         try:
             records.append(_build(header, dict(fields), methods))
         except (TypeError, ValueError):
-            # Another version of the plugin wrote it: keep it as it is, as if that were absent.
+            # Its plugin is absent, or is of another version: keep it as it is.
             records.append(Missing(header, fields))
     missing = sorted({record.plugin for record in records if isinstance(record, Missing)})
     return visit(document["root"]), missing
 
 
-def _build(
-    header: dict[str, str], fields: dict[str, Any], methods: Mapping[str, type[Method]]
-) -> Any:
-    if "method" in header:
-        method = methods.get(header["method"])
-        return method(**fields) if method else Missing(header, fields)
-    if header["type"] not in RECORD_TYPES:
-        return Missing(header, fields)
-    record_type = RECORD_TYPES[header["type"]]
-    cached = {name: fields.pop(name) for name in record_type.also_saved}
-    record = record_type(**fields)
+def _build(header: dict[str, Any], fields: Fields, methods: Mapping[str, type[Method]]) -> Any:
+    name = header.get("method") or header["type"]
+    version = header.get("version", 1)
+    while step := UPGRADES.get((name, version + 1)):
+        upgraded = step(fields)
+        if isinstance(upgraded, Record):
+            return upgraded
+        fields, version = upgraded, version + 1
+    kind = methods.get(name) if "method" in header else RECORD_TYPES.get(name)
+    if kind is None or kind.saved_version != version:
+        raise ValueError(f"There is no version {version} of {name}.")
+    cached = {name: fields.pop(name) for name in getattr(kind, "also_saved", ())}
+    record = kind(**fields)
     vars(record).update(cached)
     return record

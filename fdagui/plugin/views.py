@@ -4,6 +4,7 @@ All text is plain text. `rows` are positions in the training curves that `views`
 window uses them to link a view to the other panels.
 """
 
+import re
 from typing import TypeAlias
 
 from fdagui.data import AnyCurves, Array, Indices, Record, Target
@@ -137,3 +138,11 @@ def shown(cell: Cell) -> str:
             else f"{cell:.{6 if 100 <= abs(cell) < 1e5 else 4}g}"
         )
     return "" if cell is None else str(cell)
+
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Control characters, which XML cannot hold, become the replacement character."""
+    return _UNPRINTABLE.sub("\ufffd", text)

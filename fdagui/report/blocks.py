@@ -1,17 +1,15 @@
 """What a report is made of, whatever its format."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from fdagui.plugin import Plot, Table
+from fdagui.plugin.views import printable
 
 Style: TypeAlias = Literal[
     "title", "subtitle", "headline", "answer", "chapter", "section", "label",
     "body", "detail", "bullet", "reference", "code",
 ]  # fmt: skip
-
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -41,8 +39,3 @@ class Caption:
     @classmethod
     def of(cls, label: str, title: str, *sentences: str) -> "Caption":
         return cls(label, printable(title), printable(" ".join(filter(None, sentences))))
-
-
-def printable(text: str) -> str:
-    """Control characters, which XML cannot hold, become the replacement character."""
-    return _UNPRINTABLE.sub("\ufffd", text)

@@ -10,17 +10,18 @@ from importlib import metadata
 
 import numpy as np
 
-from fdagui.analysis.early.result import EarlyResult
-from fdagui.analysis.explain.assemble import CURVES, WHAT_MATTERS
-from fdagui.analysis.ranking import comparable, ranking
-from fdagui.analysis.registry import registry
-from fdagui.analysis.result import Result
 from fdagui.data import counted
 from fdagui.files import AnyPath
 from fdagui.plugin import Plot, Table, Text, View
+from fdagui.plugin.registry import registry
 from fdagui.plugin.state import encode
 from fdagui.plugin.task import Monitor
-from fdagui.report.blocks import Block, Exhibit, Paragraph, Style, printable
+from fdagui.plugin.views import printable
+from fdagui.predict.early.decision import EarlyResult
+from fdagui.predict.explain.sections import CURVES, WHAT_MATTERS
+from fdagui.predict.ranking import comparable, ranking
+from fdagui.predict.validated import Result
+from fdagui.report.blocks import Block, Exhibit, Paragraph, Style
 from fdagui.report.reproduce import UNSAVED_PROJECT, AnyResult, as_command
 
 _LIBRARIES = ("fdagui", "numpy", "scipy", "scikit-learn", "numba")
@@ -28,14 +29,14 @@ _LINES_BESIDE_A_FIGURE = 17
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReportedRun:
     result: AnyResult
     name: str
     comment: str
 
 
 def compose(
-    entries: Sequence[Entry], notes: str, project: AnyPath | None, monitor: Monitor
+    entries: Sequence[ReportedRun], notes: str, project: AnyPath | None, monitor: Monitor
 ) -> list[Block]:
     for entry in entries:
         monitor.advance(message="Preparing the results")
@@ -114,9 +115,9 @@ def _fingerprint(view: View) -> bytes:
     return digest.digest()
 
 
-def _comparisons(entries: Sequence[Entry]) -> list[list[Entry]]:
+def _comparisons(entries: Sequence[ReportedRun]) -> list[list[ReportedRun]]:
     """The entries that were tested on the same splits, together and best first."""
-    groups: list[list[Entry]] = []
+    groups: list[list[ReportedRun]] = []
     for entry in entries:
         group = next((each for each in groups if _rivals(each[0].result, entry.result)), None)
         if group:
@@ -131,10 +132,10 @@ def _rivals(first: AnyResult, second: AnyResult) -> bool:
     return isinstance(first, Result) and isinstance(second, Result) and comparable(first, second)
 
 
-def _page_one(draft: _Draft, entry: Entry, rivals: int) -> None:
+def _page_one(draft: _Draft, entry: ReportedRun, rivals: int) -> None:
     result = entry.result
     question = "Early prediction of" if isinstance(result, EarlyResult) else "Predicting"
-    draft.say("title", f"{question} {result.study.target.name} from {result.data.name}")
+    draft.say("title", f"{question} {result.labelled.target.name} from {result.data.name}")
     name = entry.name if entry.name != result.recipe else ""
     draft.say("subtitle", " · ".join(filter(None, (name, result.data.summary, str(date.today())))))
     draft.say("headline", result.headline)
@@ -165,18 +166,18 @@ def _lines(view: View) -> float:
 
 
 def _data(draft: _Draft, result: AnyResult) -> None:
-    data, target = result.data, result.study.target
+    data, target = result.data, result.labelled.target
     used = f"All {len(data):,}" if len(target) == len(data) else f"{len(target):,} of them"
     draft.say("body", f"The data ({data.name}) are {data.summary}. {used} were used.")
     draft.say("label", "Repairs, exclusions and notes")
     draft.say("bullet", *result.notes or ["Nothing had to be repaired or left out."])
 
 
-def _comparison(draft: _Draft, groups: Sequence[Sequence[Entry]]) -> None:
+def _comparison(draft: _Draft, groups: Sequence[Sequence[ReportedRun]]) -> None:
     draft.chapter("Comparison of the runs")
     if len(groups) > 1:
         cells = tuple(
-            (e.name, e.result.study.target.name, e.result.study.validation, e.result.headline)
+            (e.name, e.result.labelled.target.name, e.result.labelled.validation, e.result.headline)
             for group in groups
             for e in group
         )
@@ -186,7 +187,7 @@ def _comparison(draft: _Draft, groups: Sequence[Sequence[Entry]]) -> None:
         results = [entry.result for entry in group if isinstance(entry.result, Result)]
         if len(results) > 1:
             table = ranking(results, [entry.name for entry in group])
-            draft.show([replace(table, title=f"Ranking for {results[0].study.target.name}")])
+            draft.show([replace(table, title=f"Ranking for {results[0].labelled.target.name}")])
 
 
 def _methods(draft: _Draft, result: AnyResult) -> None:
@@ -213,7 +214,7 @@ def _versions() -> str:
     return f"{', '.join(named)} and Python {platform.python_version()} on {platform.system()}"
 
 
-def _other_run(draft: _Draft, entry: Entry, main: AnyResult, project: AnyPath | None) -> None:
+def _other_run(draft: _Draft, entry: ReportedRun, main: AnyResult, project: AnyPath | None) -> None:
     result = entry.result
     draft.chapter(f"Other run: {entry.name}")
     draft.say("body", result.verdict, entry.comment)

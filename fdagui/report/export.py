@@ -5,13 +5,13 @@ import io
 from collections.abc import Sequence
 from importlib import import_module
 
-from fdagui.analysis.early.result import EarlyResult
-from fdagui.analysis.result import Result
 from fdagui.data import InputError
 from fdagui.files import AnyPath, replacing, suffix_of
 from fdagui.plugin import Plot, Table
 from fdagui.plugin.task import Monitor
-from fdagui.report.document import Entry, compose
+from fdagui.predict.early.decision import EarlyResult
+from fdagui.predict.validated import Result
+from fdagui.report.document import ReportedRun, compose
 from fdagui.report.reproduce import AnyResult
 
 REPORT_FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".xlsx": "Excel workbook"}
@@ -42,7 +42,7 @@ def write_report(
         raise InputError("There are no results to report yet. Run an analysis first.")
     blanks = [""] * len(listed)
     entries = [
-        Entry(result, name or result.recipe, comment)
+        ReportedRun(result, name or result.recipe, comment)
         for result, name, comment in zip(listed, names or blanks, comments or blanks, strict=True)
     ]
     monitor = monitor or Monitor()
@@ -53,7 +53,7 @@ def write_report(
 
 def save_figure(plot: Plot, path: AnyPath) -> None:
     """One plot with its title, as PNG (300 dots an inch), SVG or PDF."""
-    from fdagui.report.figures import Size, pictures
+    from fdagui.figures.drawing import Size, pictures
 
     suffix = suffix_of(path, FIGURE_FORMATS)
     with replacing(path) as file:

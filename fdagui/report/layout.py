@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
+from fdagui.figures.drawing import Size, pictures
+from fdagui.figures.layers import weight
 from fdagui.plugin import Bundle, Image, Line, Plot, Points, Table
 from fdagui.plugin.task import Monitor
 from fdagui.report.blocks import Block, Caption, Paragraph
-from fdagui.report.figures import Size, pictures
-from fdagui.report.grids import MOST_PRINTED_ROWS, Grid, as_grid
-from fdagui.report.layers import weight
+from fdagui.report.text_tables import MOST_PRINTED_ROWS, TextTable, as_text_table
 
 TEXT_INCHES = 6.5
 _WIDE, _HALF, _ALONE, _SQUARE = (TEXT_INCHES, 2.3), (3.15, 2.15), (4.6, 2.2), (4.0, 2.9)
@@ -34,7 +34,7 @@ class Figures:
     panels: tuple[Panel, ...]
 
 
-Part: TypeAlias = Paragraph | Figures | Grid
+Part: TypeAlias = Paragraph | Figures | TextTable
 
 
 class _Placed(NamedTuple):
@@ -79,7 +79,9 @@ def laid_out(
     return [Figures(tuple(map(panel, row))) if isinstance(row, list) else row for row in rows]
 
 
-def _rows(blocks: Sequence[Block], most_rows: int) -> Iterator[Paragraph | Grid | list[_Placed]]:
+def _rows(
+    blocks: Sequence[Block], most_rows: int
+) -> Iterator[Paragraph | TextTable | list[_Placed]]:
     on_page_one = True
     for family, run in groupby(blocks, _family):
         plots: list[tuple[str, Plot]] = []
@@ -88,7 +90,7 @@ def _rows(blocks: Sequence[Block], most_rows: int) -> Iterator[Paragraph | Grid 
                 on_page_one &= block.style != "chapter"
                 yield block
             elif isinstance(block.view, Table):
-                yield as_grid(block.label, block.view, most_rows)
+                yield as_text_table(block.label, block.view, most_rows)
             elif plots and family != "small" and block.view.caption == plots[0][1].caption != "":
                 plots.append((block.label, replace(block.view, caption=f"As in {plots[0][0]}.")))
             else:

@@ -9,11 +9,11 @@ from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from fdagui.analysis.early.result import EarlyResult
-from fdagui.analysis.plan import Plan
-from fdagui.analysis.result import Result
 from fdagui.data import Dataset
 from fdagui.files import AnyPath
+from fdagui.predict.early.decision import EarlyResult
+from fdagui.predict.validated import Result
+from fdagui.predict.validation.settings import Plan
 
 AnyResult: TypeAlias = Result | EarlyResult
 
@@ -58,7 +58,7 @@ def _settings(result: AnyResult) -> dict[str, Any]:
     plan = result.plan
     always = ("cv", "seed")
     settings = {
-        field.name: value
+        field.name.replace("goal", "task"): value
         for field in fields(Plan)
         if field.default is not MISSING
         and ((value := getattr(plan, field.name)) != field.default or field.name in always)

@@ -8,8 +8,8 @@ import jinja2
 
 from fdagui.plugin.task import Monitor
 from fdagui.report.blocks import Block
-from fdagui.report.grids import MOST_PRINTED_ROWS
 from fdagui.report.layout import laid_out
+from fdagui.report.text_tables import MOST_PRINTED_ROWS
 
 _MOST_ROWS = 500
 

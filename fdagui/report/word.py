@@ -16,8 +16,8 @@ from docx.shared import Inches, Mm, Pt, RGBColor
 
 from fdagui.plugin.task import Monitor
 from fdagui.report.blocks import Block, Caption, Paragraph
-from fdagui.report.grids import Grid
 from fdagui.report.layout import TEXT_INCHES, Figures, Panel, laid_out
+from fdagui.report.text_tables import TextTable
 
 _ACCENT, _MUTED, _INK = "14476B", "555555", "1C1C1C"
 _SVG_EXTENSION = "{96DAC541-7B7A-43D3-8B79-37D633B846F1}"
@@ -181,7 +181,7 @@ class _Writer:
         table._tbl.tblPr.insert_element_before(indent, "w:tblLayout")
         return table
 
-    def table(self, grid: Grid) -> None:
+    def table(self, grid: TextTable) -> None:
         self._caption(self.document.add_paragraph(), grid.caption, "table caption")
         key, padding = ("dense cell", 0.025) if grid.dense else ("cell", 0.07)
         rows, tints = [grid.header, *grid.rows], [[""] * len(grid.header), *grid.tints]

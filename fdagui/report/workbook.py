@@ -14,8 +14,8 @@ import xlsxwriter
 from fdagui.data import Curves, InputError, Target
 from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Line, Marks, Plot, Points, Table
 from fdagui.plugin.task import Monitor
-from fdagui.plugin.views import Cell
-from fdagui.report.blocks import Block, Exhibit, printable
+from fdagui.plugin.views import Cell, printable
+from fdagui.report.blocks import Block, Exhibit
 
 # Excel's own limits.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _LONGEST_NAME = 1_048_575, 16_384, 32_767, 31

@@ -13,16 +13,17 @@ import psutil
 from numpy.typing import NDArray
 
 import fdagui
-from fdagui.analysis.registry import registry
+import fdagui.storage.migrations
 from fdagui.data import InputError
 from fdagui.files import AnyPath, replacing
 from fdagui.plugin import Cancelled
+from fdagui.plugin.registry import registry
 from fdagui.plugin.state import decode, encode
 from fdagui.plugin.task import Monitor
 
 Kind: TypeAlias = Literal["model", "project"]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_BYTES = 16_000_000_000
 MOST_JSON_BYTES = 500_000_000
 _MOST_MANIFEST_BYTES = 100_000

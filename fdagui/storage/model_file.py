@@ -3,11 +3,11 @@
 import numpy as np
 
 # Loading imports nothing by name, so every kind of model must be known beforehand.
-import fdagui.analysis.early.stopping  # noqa: F401
-from fdagui.analysis.model import Model
+import fdagui.predict.early.stopping  # noqa: F401
 from fdagui.data import Array, InputError, listing
 from fdagui.files import AnyPath
 from fdagui.plugin.task import Monitor
+from fdagui.predict.model.recipe_model import Model
 from fdagui.storage.archive import read_archive, refusing_damage, write_archive
 
 MODEL_SUFFIX = ".fdamodel"

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from fdagui.analysis.early.result import EarlyResult
-from fdagui.analysis.result import Result
 from fdagui.data import Array, Dataset, InputError, Record, listing
 from fdagui.files import AnyPath
 from fdagui.plugin.task import Monitor
+from fdagui.predict.early.decision import EarlyResult
+from fdagui.predict.validated import Result
 from fdagui.storage.archive import read_archive, refusing_damage, write_archive
 from fdagui.storage.model_file import check_predictions, still_predicts
 

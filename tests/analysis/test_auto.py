@@ -24,7 +24,7 @@ def test_the_headline_is_what_a_whole_new_search_scores_on_each_fold(bumps):
     result = fdagui.evaluate(data, "class", cv="kfold:2")
     searches = [
         fdagui.fit(data.take(train), "class").assess(data.take(test))
-        for train, test in result.study.splits()
+        for train, test in result.labelled.splits()
     ]
     assert result.held_out.outputs == pytest.approx(
         np.concatenate([each.outputs for each in searches])

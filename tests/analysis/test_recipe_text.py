@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fdagui
-from fdagui.analysis.recipe import Recipe
-from fdagui.analysis.registry import registry
+from fdagui.plugin.registry import registry
+from fdagui.recipes.text import Recipe
 
 
 def test_lists_ranges_and_auto():

@@ -30,7 +30,7 @@ def test_unmarked_replicates_score_chance_until_the_grouping_is_undone():
 def test_near_identical_curves_are_found(noise, shuffle):
     data, sample = replicated(0, noise, shuffle)
     result = fdagui.evaluate(data, "class", "lda")
-    assert same_grouping(result.study.groups, sample)
+    assert same_grouping(result.labelled.groups, sample)
     assert any("replicates of 40 samples" in note for note in result.notes)
 
 
@@ -38,15 +38,15 @@ def test_near_identical_curves_are_found(noise, shuffle):
 def test_a_column_that_marks_replicates_is_used_unasked(name):
     data, sample = replicated(0, noise=50, **{name: lambda sample: [f"s{i}" for i in sample]})
     result = fdagui.evaluate(data, "class", "lda")
-    assert result.study.group_column == name
-    assert same_grouping(result.study.groups, sample)
+    assert result.labelled.group_column == name
+    assert same_grouping(result.labelled.groups, sample)
     assert any(name in note for note in result.notes)
 
 
 def test_other_columns_are_not_taken_for_replicates(bumps):
     rows = np.arange(60)
     data = bumps(replicate=rows // 2 % 3, day=rows // 6, name=np.array(["x", "y"])[rows % 2])
-    assert fdagui.evaluate(data, "class", "lda").study.groups.max() == 59
+    assert fdagui.evaluate(data, "class", "lda").labelled.groups.max() == 59
 
 
 @pytest.mark.parametrize("classes", [2, 6, 20])
@@ -56,7 +56,7 @@ def test_tight_classes_are_not_replicates(classes):
     values = rng.normal(size=(classes, 50))[labels] + 1e-3 * rng.normal(size=(len(labels), 50))
     data = fdagui.Dataset.from_arrays(values, columns={"class": labels})
     result = fdagui.evaluate(data, "class", "lda")
-    assert result.study.groups.max() == len(labels) - 1
+    assert result.labelled.groups.max() == len(labels) - 1
     assert result.metrics["accuracy"] == 1
 
 
@@ -65,7 +65,7 @@ def test_replicates_are_found_in_data_too_large_for_one_block():
     sample = rng.permutation(np.repeat(np.arange(1000), 3))
     values = rng.normal(size=(1000, 40)).cumsum(axis=1)[sample] + 0.02 * rng.normal(size=(3000, 40))
     data = fdagui.Dataset.from_arrays(values, columns={"class": sample % 2})
-    groups = fdagui.evaluate(data, "class", "lda").study.groups
+    groups = fdagui.evaluate(data, "class", "lda").labelled.groups
     assert len(set(zip(sample, groups, strict=True))) == 1000
     assert groups.max() > 950
 
@@ -73,5 +73,5 @@ def test_replicates_are_found_in_data_too_large_for_one_block():
 def test_unmarked_triplicates_of_real_spectra(shared):
     marked = fdagui.read(shared / "data" / "reference" / "mayonnaise.csv")
     data = fdagui.Dataset.from_arrays(marked.values, marked.x, {"class": marked.columns["class"]})
-    groups = fdagui.evaluate(data, "class", "lda").study.groups
+    groups = fdagui.evaluate(data, "class", "lda").labelled.groups
     assert same_grouping(groups, marked.columns["sample"])

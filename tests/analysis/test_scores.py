@@ -4,8 +4,8 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 import fdagui
-from fdagui.analysis.ranking import ranking
 from fdagui.plugin import Band, Plot
+from fdagui.predict.ranking import ranking
 
 
 @pytest.mark.parametrize("classes", [2, 3])

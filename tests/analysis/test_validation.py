@@ -8,9 +8,9 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import GridSearchCV
 
 import fdagui
-from fdagui.analysis.splits import inner_splits
 from fdagui.plugin import Array, Cancelled, Classifier, PredictorFit, tuned
 from fdagui.plugin.task import Monitor
+from fdagui.predict.validation.splits import inner_splits
 
 
 def test_tecator(tecator):
@@ -31,8 +31,8 @@ def test_nested_tuning_equals_a_scikit_learn_grid_search(bumps):
     data = bumps(curves=50)
     result = fdagui.evaluate(data, "y", "pls(components=[1..6])")
     features, y, expected = data.curves.as_features(), data.columns["y"], []
-    for train, test in result.study.splits():
-        inner = inner_splits(result.study.target[train], np.arange(len(train)), 0)
+    for train, test in result.labelled.splits():
+        inner = inner_splits(result.labelled.target[train], np.arange(len(train)), 0)
         grid = {"n_components": range(1, 7)}
         search = GridSearchCV(
             PLSRegression(scale=False), grid, cv=inner, scoring="neg_mean_squared_error"
@@ -81,7 +81,7 @@ def test_folds_are_stratified_and_test_each_curve_once(sizes, folds, seed):
     data = fdagui.Dataset.from_arrays(values, columns={"class": labels})
     result = fdagui.evaluate(data, "class", "lda", cv=f"kfold:{folds}", seed=seed, group="none")
     assert sorted(result.held_out.rows) == list(range(len(labels)))
-    counts = np.array([result.study.target[test].counts for _, test in result.study.splits()])
+    counts = np.array([result.labelled.target[test].counts for _, test in result.labelled.splits()])
     assert np.ptp(counts, axis=0).max() <= 1
 
 

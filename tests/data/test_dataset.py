@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fdagui import Dataset, InputError, fit
-from fdagui.analysis.explore.annotations import filtered
 from fdagui.data.edits import average_replicates
 from fdagui.plugin import trapezoid_weights
+from fdagui.workspace.annotations import filtered
 
 
 def test_the_integral_uses_the_true_x():

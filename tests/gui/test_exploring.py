@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit
 
 import fdagui
-from fdagui.analysis.explore.plots import PICTURES
 from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.plot import Legend
 from fdagui.gui.views.table import TableView
+from fdagui.running.pictures import PICTURES
 from fdagui.storage.reading import write_clean_table
 
 

@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from fdagui.analysis.registry import registry, turn_off
 from fdagui.gui import autosave
 from fdagui.gui.app import report_unexpected
+from fdagui.plugin.registry import registry, turn_off
 
 
 def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tmp_path):

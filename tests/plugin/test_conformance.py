@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pytest
 
+from fdagui.conformance import check_method
 from fdagui.plugin import (
     Array,
     Classifier,
@@ -26,7 +27,6 @@ from fdagui.plugin import (
     option,
     tuned,
 )
-from fdagui.plugin.conformance import check_method
 
 FAULTS = {}
 

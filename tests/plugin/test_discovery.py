@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from fdagui.analysis.registry import registry, turn_off
 from fdagui.cli import main
+from fdagui.plugin.registry import registry, turn_off
 
 SOUND = '''
 from fdagui.plugin import Preprocessor, Preset, hookimpl

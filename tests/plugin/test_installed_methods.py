@@ -1,7 +1,7 @@
 import pytest
 
-from fdagui.analysis.registry import Registry
 from fdagui.plugin import assert_conforms
+from fdagui.plugin.registry import Registry
 
 INSTALLED = Registry.installed()
 

@@ -2,8 +2,8 @@ import runpy
 
 import pytest
 
-from fdagui.analysis.registry import registry
 from fdagui.cli import main
+from fdagui.plugin.registry import registry
 
 
 def test_a_new_plugin_installs_passes_its_tests_and_appears(

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 import fdagui
-from fdagui.analysis.model import Blend
-from fdagui.analysis.recipe import value_text
-from fdagui.analysis.registry import registry
 from fdagui.plugin import Predictor, Step
+from fdagui.plugin.registry import registry
+from fdagui.predict.model.recipe_model import Blend
+from fdagui.recipes.text import value_text
 from fdagui.storage.archive import FORMAT_VERSION
 
 TARGETS = {"classification": "class", "regression": "amount"}

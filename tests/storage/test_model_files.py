@@ -70,8 +70,7 @@ def test_every_method_predicts_the_same_in_a_new_process(tmp_path):
 
 def test_the_files_of_every_format_version_still_open(files):
     new = simulated(seed=1)
-    for version in range(1, archive.FORMAT_VERSION + 1):
-        folder = files / "formats" / f"version{version}"
+    for folder in (files / "formats").iterdir():
         for name in ("classification", "irregular", "stopping"):
             predicted = fdagui.load_model(folder / f"{name}.fdamodel").predict(new)
             assert np.mean(predicted == new.columns["class"]) > 0.8
@@ -123,7 +122,7 @@ def test_changed_numbers_fail_the_check_predictions(saved, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 1', b'"version": 99', "newer version"),
+        (b'"version": 2', b'"version": 99', "newer version"),
         (b"fdagui.Blend", b"fdagui.Vote", "newer version"),
         (b'"format": "model"', b'"format": "project"', "holds a project"),
         (b"fdagui.Blend", b"this.Blend", "needs a plugin .*: this"),

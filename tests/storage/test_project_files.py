@@ -12,9 +12,9 @@ import pytest
 
 import fdagui
 from fdagui import InputError, Project, Run, load_project, save_project
-from fdagui.analysis.registry import registry
-from fdagui.data.record import RECORD_TYPES, type_name
+from fdagui.data.record import RECORD_TYPES
 from fdagui.plugin import Cancelled, Classifier, PredictorFit, Text
+from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
 from fdagui.storage.samples import SAMPLES
 
@@ -85,9 +85,9 @@ def test_a_missing_or_changed_plugin_loses_nothing(data, path, install, monkeypa
     save_project(Project(data, (Run(result),)), path)
     with monkeypatch.context() as patch:
         if changed:
-            patch.setitem(RECORD_TYPES, type_name(LevelFit), PredictorFit)
+            patch.setitem(RECORD_TYPES, LevelFit.saved_as, PredictorFit)
         else:
-            patch.delitem(RECORD_TYPES, type_name(LevelFit))
+            patch.delitem(RECORD_TYPES, LevelFit.saved_as)
             patch.delitem(registry().methods, "level")
         project = load_project(path)
         (run,) = project.runs

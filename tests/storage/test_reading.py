@@ -6,9 +6,9 @@ import pytest
 
 import fdagui
 from fdagui import InputError
-from fdagui.analysis.registry import registry
 from fdagui.data import IrregularCurves, tidy
 from fdagui.plugin import Cancelled, Reader, hookimpl
+from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
 from fdagui.storage.reading import BadFiles, join_labels, write_clean_table
 

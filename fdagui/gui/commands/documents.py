@@ -8,8 +8,6 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from fdagui.analysis.model import Model
-from fdagui.analysis.plan import Plan
 from fdagui.data import Dataset
 from fdagui.gui.activity import ActivityBar
 from fdagui.gui.autosave import SAVED_AS, Autosave, Copy, orphans
@@ -21,6 +19,8 @@ from fdagui.gui.predict import PredictWindow
 from fdagui.gui.project_state import as_project, loading, restore
 from fdagui.gui.session import Session
 from fdagui.gui.settings import remember_file
+from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.validation.settings import Plan
 from fdagui.storage.model_file import MODEL_SUFFIX, load_model
 from fdagui.storage.project import PROJECT_SUFFIX, Project, save_project
 from fdagui.storage.samples import Sample

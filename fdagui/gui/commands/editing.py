@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QWidget
 
-from fdagui.analysis.explore.annotations import replicate_guess
 from fdagui.data import Dataset, InputError, counted, edits
 from fdagui.data.columns import cell_text, is_missing, is_numeric, texts
 from fdagui.gui.activity import ActivityBar
@@ -15,6 +14,7 @@ from fdagui.gui.dialogs.form import FormDialog, number_in, text_field
 from fdagui.gui.dialogs.messages import tell
 from fdagui.gui.session import Session
 from fdagui.gui.widgets import Choice, form, label, named
+from fdagui.workspace.annotations import replicate_guess
 
 _AXIS_FIELDS = {
     "x_name": "x is",
@@ -107,7 +107,7 @@ class Editing:
                 "cut into classes",
                 edits.cut_into_classes(session.data, name.currentData(), cuts, new_name.text()),
             )
-            session.set_plan(target=new_name.text().strip(), task=None)
+            session.set_plan(target=new_name.text().strip(), goal=None)
 
         explanation = (
             "Makes a column of classes, and predicts it. Separate several limits with semicolons."

@@ -7,8 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QPlainTextEdit, QWidget
 
 from fdagui import report
-from fdagui.analysis.early.result import EarlyResult
-from fdagui.analysis.model import Model
 from fdagui.data import InputError
 from fdagui.files import check_output
 from fdagui.gui.activity import ActivityBar
@@ -19,6 +17,8 @@ from fdagui.gui.dialogs.messages import ask
 from fdagui.gui.predict import PredictWindow
 from fdagui.gui.session import Session, Shown, State
 from fdagui.gui.widgets import Choice, form, named
+from fdagui.predict.early.decision import EarlyResult
+from fdagui.predict.model.recipe_model import Model
 from fdagui.report.reproduce import AnyResult
 from fdagui.storage.model_file import MODEL_SUFFIX, save_model
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
-from fdagui.analysis.recipe import parse_values, validated
-from fdagui.analysis.registry import PluginInfo, registry, turn_off
 from fdagui.data import InputError
 from fdagui.gui.dialogs.form import FormDialog, count_field
 from fdagui.gui.panels.parameters import ParameterForm
 from fdagui.gui.widgets import Choice, column, form, holding, label, named
 from fdagui.plugin import Simulator, Value
+from fdagui.plugin.registry import PluginInfo, registry, turn_off
+from fdagui.recipes.text import parse_values, validated
 
 
 def show_plugins(parent: QWidget, on_change: Callable[[], object]) -> None:

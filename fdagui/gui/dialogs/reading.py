@@ -7,12 +7,12 @@ from html import escape
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 import fdagui
-from fdagui.analysis.recipe import value_text
 from fdagui.gui.dialogs.form import FormDialog
 from fdagui.gui.dialogs.messages import log_file
 from fdagui.gui.widgets import named
 from fdagui.plugin import Method
 from fdagui.plugin.parameters import Parameter
+from fdagui.recipes.text import value_text
 
 _GUIDE = (
     "1. Open files, or drop them on the window. Under Predict, choose what the curves should tell.",

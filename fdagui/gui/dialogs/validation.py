@@ -2,15 +2,15 @@
 
 from PySide6.QtWidgets import QWidget
 
-from fdagui.analysis.early.run import DEFAULT_MARGIN
-from fdagui.analysis.explore.building import obstacle
-from fdagui.analysis.plan import MOST_PERMUTATIONS, MOST_REPEATS, Plan
-from fdagui.analysis.registry import registry
 from fdagui.data import InputError
 from fdagui.gui.dialogs.form import FormDialog, count_field, number_in, text_field
 from fdagui.gui.runner import Runner
 from fdagui.gui.session import Session
 from fdagui.gui.widgets import Choice, form, holding
+from fdagui.plugin.registry import registry
+from fdagui.predict.early.search import DEFAULT_MARGIN
+from fdagui.predict.validation.settings import MOST_PERMUTATIONS, MOST_REPEATS, Plan
+from fdagui.recipes.building import obstacle
 
 _SCHEMES = (
     ("Cross-validation in folds", "kfold"),

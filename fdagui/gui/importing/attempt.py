@@ -35,7 +35,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Shown:
+class Attempted:
     files: list[Path] = field(default_factory=list)
     file: Path | None = None
     reader: type[Reader] | None = None
@@ -48,7 +48,7 @@ class Attempt:
     request: Request
     data: Dataset | None
     error: InputError | None
-    shown: Shown | None
+    shown: Attempted | None
     """None where there is nothing for the user to decide."""
 
 
@@ -85,8 +85,8 @@ def in_window_words(message: str) -> str:
 
 def _shown(
     request: Request, data: Dataset | None, error: InputError | None, monitor: Monitor
-) -> Shown:
-    shown = Shown(plot=None if data is None else _plot(data))
+) -> Attempted:
+    shown = Attempted(plot=None if data is None else _plot(data))
     with suppress(InputError):
         bad = list(error.causes) if isinstance(error, BadFiles) else []
         found = find_files(list(request.paths), monitor)[:_MOST_FILES_OFFERED]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSplitter, QStackedWidget
 
 from fdagui.data import Dataset, InputError, counted, listing
 from fdagui.gui.dialogs.messages import explained
-from fdagui.gui.importing.attempt import Attempt, Shown, attempt, in_window_words, unmatched
+from fdagui.gui.importing.attempt import Attempt, Attempted, attempt, in_window_words, unmatched
 from fdagui.gui.importing.cells import CellsView, legend
 from fdagui.gui.importing.options import OptionsPanel
 from fdagui.gui.selection import CurveSelection
@@ -132,7 +132,7 @@ class ImportDialog(QDialog):
         self._display(replace(self.outcome, data=None, error=InputError(explained(error)[0])))
 
     def _display(self, outcome: Attempt) -> None:
-        self.outcome, shown = outcome, outcome.shown or Shown()
+        self.outcome, shown = outcome, outcome.shown or Attempted()
         self.options.display(outcome, shown)
         self.open_button.setEnabled(outcome.data is not None)
         self.files.offer(
@@ -177,7 +177,7 @@ class ImportDialog(QDialog):
         self.notes.setPlaceholderText("Nothing had to be repaired.")
         self.notes.setPlainText(in_window_words("\n\n".join(lines[:500])))
 
-    def _offer_remedies(self, error: InputError | None, shown: Shown) -> None:
+    def _offer_remedies(self, error: InputError | None, shown: Attempted) -> None:
         bad = list(error.causes) if isinstance(error, BadFiles) and error.good else []
         self.skip_button.setText(f"Leave out {counted(len(bad), 'file')}")
         # One table among files of curves is most often their labels.

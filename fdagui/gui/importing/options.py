@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from fdagui.gui.dialogs.files import ask_files
-from fdagui.gui.importing.attempt import Attempt, Shown, field_name
+from fdagui.gui.importing.attempt import Attempt, Attempted, field_name
 from fdagui.gui.widgets import (
     Choice,
     button,
@@ -80,7 +80,7 @@ class OptionsPanel(QWidget):
             )
         )
 
-    def display(self, outcome: Attempt, shown: Shown) -> None:
+    def display(self, outcome: Attempt, shown: Attempted) -> None:
         options = outcome.request.options
         listed = {name for name, choices in shown.preview.choices.items() if choices}
         if shown.reader is not self._reader or listed - self._listed:
@@ -105,7 +105,7 @@ class OptionsPanel(QWidget):
         parameters = self._reader.parameters() if self._reader else {}
         return {name: own for name, own in parameters.items() if name not in _SWITCHES}
 
-    def _build(self, shown: Shown, options: dict[str, Any]) -> None:
+    def _build(self, shown: Attempted, options: dict[str, Any]) -> None:
         self._reader = shown.reader
         clear(self._guesses)
         fields: list[QWidget] = []
@@ -122,7 +122,7 @@ class OptionsPanel(QWidget):
         self._guesses.addWidget(holding(self._form))
 
     def _refresh(
-        self, field: QWidget, parameter: Parameter, shown: Shown, value: Value, in_doubt: bool
+        self, field: QWidget, parameter: Parameter, shown: Attempted, value: Value, in_doubt: bool
     ) -> None:
         guess = shown.preview.guesses.get(parameter.name, parameter.default)
         automatic = "Automatic" if guess is None or value is not None else f"Automatic: {guess}"

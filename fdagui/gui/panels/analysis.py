@@ -7,9 +7,6 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QMenu
 
-from fdagui.analysis.explore.annotations import marked_test_sets
-from fdagui.analysis.explore.building import obstacle, recipe_of
-from fdagui.analysis.registry import registry
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.validation import ask_validation, validation_name
 from fdagui.gui.panels.recipe import RecipeEditor
@@ -27,6 +24,9 @@ from fdagui.gui.widgets import (
     styled,
     tip,
 )
+from fdagui.plugin.registry import registry
+from fdagui.recipes.building import obstacle, recipe_of
+from fdagui.workspace.annotations import marked_test_sets
 
 _USUAL = ("kfold:5", 1), ("kfold:10", 1), ("kfold:5", 5), ("loo", 1)
 

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence
 
-from fdagui.analysis.explore.annotations import filtered, sorted_rows
 from fdagui.data import Dataset, Indices, InputError, edits
 from fdagui.data.columns import cell_text, is_numeric
 from fdagui.gui import exports
@@ -17,6 +16,7 @@ from fdagui.gui.views.table import LEFT, RIGHT, Grid, Index, Role
 from fdagui.gui.widgets import tip
 from fdagui.gui.worker import Latest
 from fdagui.plugin.views import Cell
+from fdagui.workspace.annotations import filtered, sorted_rows
 
 _MOST_RANGES = 200
 """Qt's own selection slows with each separate range, so beyond this rows are only tinted."""

@@ -8,15 +8,6 @@ from typing import NamedTuple
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 
-from fdagui.analysis.explore.plots import (
-    CURVES,
-    MOST_PANELS,
-    PICTURES,
-    curve_steps,
-    explore,
-    overlays,
-)
-from fdagui.analysis.recipe import Recipe
 from fdagui.data import Dataset, Target
 from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.session import Display, Session, has_views
@@ -26,6 +17,15 @@ from fdagui.gui.widgets import Choice, column, label, row, say, styled, tool
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Bundle, Plot, Task
 from fdagui.plugin.task import Cancelled, Monitor
+from fdagui.recipes.text import Recipe
+from fdagui.running.pictures import (
+    CURVES,
+    MOST_PANELS,
+    PICTURES,
+    curve_steps,
+    explore,
+    overlays,
+)
 
 _TOOLS = {
     Tool.SELECT: ("cursor-default-outline", "Click a curve, or drag across several. Ctrl adds."),

@@ -3,8 +3,6 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from fdagui.analysis.explore.annotations import Remarks, remarks
-from fdagui.analysis.plan import NO_GROUPS
 from fdagui.data import counted
 from fdagui.data.columns import is_numeric
 from fdagui.gui.commands.actions import Actions
@@ -13,6 +11,8 @@ from fdagui.gui.panels.curve_table import CurveTable
 from fdagui.gui.session import Session
 from fdagui.gui.widgets import Choice, Elided, button, column, form, label, named, row, say, styled
 from fdagui.gui.worker import Latest
+from fdagui.predict.validation.settings import NO_GROUPS
+from fdagui.workspace.annotations import Remarks, remarks
 
 _EDITS = (
     ("exclude", "include", "relabel"),
@@ -31,12 +31,12 @@ class DataPanel(QFrame):
         self._name, self._summary = Elided(role="title"), label(role="muted", wrap=True)
         self.target = Choice(
             "Predict",
-            lambda name: session.set_plan(target=name, task=None),
+            lambda name: session.set_plan(target=name, goal=None),
             "The column that the curves should predict (the target, or response).",
         )
         self.task = Choice(
             "Treat as",
-            lambda task: session.set_plan(task=task),
+            lambda task: session.set_plan(goal=task),
             "Amounts are predicted by regression, and classes by classification.",
         )
         self.group = Choice(

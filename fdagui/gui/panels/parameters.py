@@ -6,10 +6,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from fdagui.analysis.recipe import AUTO, value_text, values_text
 from fdagui.gui.widgets import Choice, form, named
 from fdagui.plugin import Method, Value
 from fdagui.plugin.parameters import Parameter
+from fdagui.recipes.text import AUTO, value_text, values_text
 
 _WORDS = {"true": "yes", "false": "no"}
 

@@ -6,8 +6,6 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from fdagui.analysis.explore.building import in_use, with_values
-from fdagui.analysis.recipe import Recipe, RecipeStep, is_auto, parse_values
 from fdagui.data import InputError
 from fdagui.gui.dialogs.reading import show_method
 from fdagui.gui.panels.parameters import ParameterForm
@@ -26,6 +24,8 @@ from fdagui.gui.widgets import (
     tip,
     tool,
 )
+from fdagui.recipes.building import in_use, with_values
+from fdagui.recipes.text import Recipe, RecipeStep, is_auto, parse_values
 
 
 class StepCard(QFrame):

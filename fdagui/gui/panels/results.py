@@ -5,8 +5,6 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication, QFrame
 
-from fdagui.analysis.ranking import ranking
-from fdagui.analysis.result import Result
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.selection import CurveSelection
@@ -16,6 +14,8 @@ from fdagui.gui.widgets import Elided, button, column, label, placeholder, row, 
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Text, View
 from fdagui.plugin.views import Section
+from fdagui.predict.ranking import ranking
+from fdagui.predict.validated import Result
 from fdagui.report.reproduce import AnyResult
 
 _STALE = "Made from earlier data. Run it again to use the curves and labels as they are now."

@@ -6,13 +6,13 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QKeySequence, QPainter, QShortcut
 from PySide6.QtWidgets import QFrame, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
 
-from fdagui.analysis.explore.building import recipe_of
-from fdagui.analysis.result import Result
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.session import Entry, Session, Shown, State
 from fdagui.gui.theme import theme
 from fdagui.gui.views.table import LEFT, Index, Role
 from fdagui.gui.widgets import column, label, named, placeholder, row, styled, tip
+from fdagui.predict.validated import Result
+from fdagui.recipes.building import recipe_of
 
 _DETAIL = Role.UserRole
 _MENU = (

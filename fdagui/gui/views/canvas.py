@@ -10,8 +10,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
-from fdagui.analysis.explore import geometry
 from fdagui.data import Indices
+from fdagui.figures import geometry
 from fdagui.gui.selection import CurveSelection
 from fdagui.gui.theme import theme
 from fdagui.gui.views.items import BundleItem, Hit, PointsItem

@@ -9,9 +9,9 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
-from fdagui.analysis.explore import geometry
-from fdagui.analysis.explore.geometry import Box
 from fdagui.data import Array, Curves, Indices, Mask
+from fdagui.figures import geometry
+from fdagui.figures.geometry import Box
 from fdagui.gui.views.colours import colour_groups
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Bundle, Points

@@ -23,7 +23,7 @@ from fdagui.gui.views.colours import colour_of
 from fdagui.gui.widgets import Elided, column, label, named, row, tip, tool
 from fdagui.plugin import Table
 from fdagui.plugin.views import shown
-from fdagui.report.grids import column_format
+from fdagui.report.text_tables import column_format
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

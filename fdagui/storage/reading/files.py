@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from fdagui.analysis.recipe import validated
-from fdagui.analysis.registry import registry
 from fdagui.data import InputError, listing, unknown
 from fdagui.plugin import Reader, Value
+from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
+from fdagui.recipes.text import validated
 
 MOST_FILES = 200_000
 _HEAD = 4096

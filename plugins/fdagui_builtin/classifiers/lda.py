@@ -15,7 +15,7 @@ from fdagui.plugin import (
     View,
     option,
 )
-from fdagui_builtin.classifiers.pictures import score_plot
+from fdagui_builtin.classifiers.score_plots import score_plot
 from fdagui_builtin.numerics.linear import LinearFit, column_means
 from fdagui_builtin.numerics.principal import principal_components
 

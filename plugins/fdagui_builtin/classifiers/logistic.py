@@ -18,7 +18,7 @@ from fdagui.plugin import (
     tuned,
 )
 from fdagui_builtin.classifiers.multinomial import Multinomial
-from fdagui_builtin.classifiers.pictures import score_plot
+from fdagui_builtin.classifiers.score_plots import score_plot
 from fdagui_builtin.numerics.linear import LinearFit
 from fdagui_builtin.numerics.principal import principal_components
 

@@ -18,7 +18,7 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.numerics.blocks import rowwise
 from fdagui_builtin.numerics.derivative import derivative_axes
-from fdagui_builtin.representations import pictures
+from fdagui_builtin.representations import component_plots
 from fdagui_builtin.representations.scattered import (
     Observed,
     observed_channels,
@@ -102,7 +102,9 @@ class BasisFit(TransformerFit):
         return {"size": largest.functions.asked_size(), "penalty": largest.penalty}
 
     def views(self, curves: AnyCurves, target: Target) -> list[View]:
-        return pictures.fitted_plots(curves, lambda few: self._smooth(few, 0), "Smooth curves")
+        return component_plots.fitted_plots(
+            curves, lambda few: self._smooth(few, 0), "Smooth curves"
+        )
 
     def _parts(self) -> Iterator[tuple[BasisPiece, slice]]:
         parts = starmap(slice, pairwise((0, *self.breaks, len(self.x))))

@@ -20,7 +20,7 @@ from fdagui_builtin.numerics.principal import (
     principal_components,
     principal_memory,
 )
-from fdagui_builtin.representations import pictures
+from fdagui_builtin.representations import component_plots
 from fdagui_builtin.sources import RAMSAY
 
 SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
@@ -66,13 +66,13 @@ class FpcaFit(TransformerFit):
     def views(self, data: Curves | Array, target: Target) -> list[View]:
         shares = self.components.variances / (self.components.total or 1.0)
         views: list[View] = [
-            pictures.scores_plot(self.transform(data), target),
-            pictures.scree_plot(shares),
+            component_plots.scores_plot(self.transform(data), target),
+            component_plots.scree_plot(shares),
         ]
         if isinstance(data, Curves):
             for mode in range(min(len(shares), 3 if data.channels == 1 else 1)):
                 views += self._around_the_mean(data, mode, shares[mode])
-            views += pictures.sample_covariance_plots(data)
+            views += component_plots.sample_covariance_plots(data)
         return views
 
     def _around_the_mean(self, curves: Curves, mode: int, share: float) -> list[View]:

@@ -14,7 +14,7 @@ from fdagui.plugin import (
     tuned,
 )
 from fdagui_builtin.numerics.pls import pls_components
-from fdagui_builtin.representations import pictures
+from fdagui_builtin.representations import component_plots
 from fdagui_builtin.representations.fpca import SIZES, flat
 from fdagui_builtin.sources import PREDA_SAPORTA
 
@@ -67,8 +67,8 @@ class FplsFit(TransformerFit):
         return {"VIP": self.vip}
 
     def views(self, data: Curves | Array, target: Target) -> list[View]:
-        views: list[View] = [pictures.scores_plot(self.transform(data), target)]
+        views: list[View] = [component_plots.scores_plot(self.transform(data), target)]
         if isinstance(data, Curves):
             caption = "Each component weighs the curve by one of these shapes."
-            views += pictures.function_plots(data, self.directions, "PLS weights", caption)
+            views += component_plots.function_plots(data, self.directions, "PLS weights", caption)
         return views

@@ -31,7 +31,7 @@ from fdagui_builtin.numerics.principal import (
     principal_components,
     with_fixed_signs,
 )
-from fdagui_builtin.representations import pictures
+from fdagui_builtin.representations import component_plots
 from fdagui_builtin.representations.bspline import Bspline
 from fdagui_builtin.representations.fpca import SIZES, FpcaFit
 
@@ -160,6 +160,6 @@ class KpcaFit(TransformerFit):
 
     def views(self, curves: Curves, target: Target) -> list[View]:
         return [
-            pictures.scores_plot(self.transform(curves), target),
-            pictures.scree_plot(self.shares),
+            component_plots.scores_plot(self.transform(curves), target),
+            component_plots.scree_plot(self.shares),
         ]

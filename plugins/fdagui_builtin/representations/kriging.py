@@ -24,7 +24,7 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.numerics.blocks import spread_rows
 from fdagui_builtin.numerics.principal import principal_components
-from fdagui_builtin.representations import pictures
+from fdagui_builtin.representations import component_plots
 from fdagui_builtin.representations.bspline import Splines
 from fdagui_builtin.representations.mixed_model import (
     LEAST_NOISE,
@@ -155,6 +155,6 @@ class KrigingFit(TransformerFit):
         x = np.linspace(self.x[0], self.x[-1], 100)
         modes = interpolate(self.x, self.processes[0].modes, x)
         return [
-            *pictures.fitted_plots(curves, self.transform, "Filled-in curves"),
-            *pictures.covariance_plots(curves, modes, x),
+            *component_plots.fitted_plots(curves, self.transform, "Filled-in curves"),
+            *component_plots.covariance_plots(curves, modes, x),
         ]

@@ -1,1 +1,0 @@
-"""Recipes, validation, tuning, Auto and early prediction. Only this package splits data."""

@@ -1,1 +1,0 @@
-"""Results as words and views, which the window, the terminal and reports all show."""

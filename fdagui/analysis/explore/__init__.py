@@ -1,1 +1,0 @@
-"""Looking at curves before any model is fitted."""

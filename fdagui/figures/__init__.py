@@ -1,0 +1,1 @@
+"""Plots as shapes and as picture files, with no Qt."""

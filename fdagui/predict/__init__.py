@@ -1,0 +1,1 @@
+"""Predicting a column. Only this package splits data."""

@@ -1,0 +1,1 @@
+"""A validated recipe as words and views."""

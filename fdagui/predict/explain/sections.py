@@ -1,0 +1,221 @@
+"""A Result's views, gathered under their headings."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fdagui.data import AnyCurves, Curves, Indices, InputError, IrregularCurves, Target
+from fdagui.plugin import Data, Fit, Line, Marks, Plot, Points, Text, View, view_helpers
+from fdagui.plugin.views import Cell, Section
+from fdagui.predict.explain import importance
+from fdagui.predict.model.novelty import novelty_of
+from fdagui.predict.ranking import ranking
+from fdagui.predict.validation import score_views
+from fdagui.predict.validation.labelled import LabelledCurves, present_classes
+from fdagui.recipes.chain import Chain, as_input
+
+if TYPE_CHECKING:
+    from fdagui.predict.validated import Result
+
+SUMMARY, COMPARISON, ERRORS, ROC = "Summary", "Comparison", "Errors", "ROC"
+WHAT_MATTERS, STEPS, CURVES = "What matters", "Model", "Curves"
+UNUSUAL, PREDICTIONS, PERMUTATIONS = "Unusual curves", "Predictions", "Permutation test"
+
+
+def sections(result: "Result") -> tuple[Section, ...]:
+    labelled, held_out, model = result.labelled, result.held_out, result.model
+    curves, rows = labelled.training_curves, labelled.rows[labelled.training]
+    target, axes = labelled.target[labelled.training], curves.axes
+    summary = [
+        score_views.score_table(result.scores),
+        score_views.key_figure(held_out),
+        _model_text(result),
+    ]
+    profiles, own, processed = _step_views(model.chains[0], curves, target, rows)
+    matters = [
+        *_or_its_fault(lambda: importance.importance_views(model, curves, target, rows)),
+        *(importance.coefficient_views(result.coefficients, axes) if result.coefficients else ()),
+        *profiles,
+        *importance.stability_views(result.fold_selections, axes),
+        *result.tuning,
+    ]
+    if len(model.chains) > 1 and own:
+        own.insert(0, Text("The blend's main member", f"These views are of {model.chains[0]}."))
+    shown = _curve_plots("Curves as read", curves, target, rows)
+    if processed is not curves:
+        shown += _curve_plots("Curves after preprocessing", processed, target, rows)
+    contents = {
+        SUMMARY: summary,
+        COMPARISON: _comparison(result),
+        PERMUTATIONS: _permutation_views(result),
+        ERRORS: score_views.error_views(held_out, labelled.data, model.margin),
+        ROC: score_views.roc(held_out),
+        WHAT_MATTERS: matters,
+        STEPS: own,
+        CURVES: shown,
+        UNUSUAL: _or_its_fault(lambda: _unusual_views(labelled, model.domain.span)),
+        PREDICTIONS: _or_its_fault(lambda: _prediction_views(result)),
+    }
+    return tuple(Section(title, tuple(views)) for title, views in contents.items() if views)
+
+
+def _or_its_fault(make: Callable[[], list[View]]) -> list[View]:
+    """These views run plugins on new values. A fault there must not keep a project from saving."""
+    try:
+        return make()
+    except Exception as fault:
+        return [Text("Not available", f"These views failed: {type(fault).__name__}: {fault}")]
+
+
+def _model_text(result: "Result") -> Text:
+    chains, weights = result.final_fit.chains, result.final_fit.weights
+    words = result.plain_description
+    lines = [f"{words[:1].upper()}{words[1:]}:"]
+    lines += (
+        [f"{weight:.0%}  {chain}" for weight, chain in zip(weights, chains, strict=True)]
+        if len(chains) > 1
+        else [str(chains[0])]
+    )
+    searched = ", which repeated the whole search" if result.candidates else ""
+    lines.append(f"Validated with {result.labelled.validation}{searched}.")
+    if simplest := result.simplest:
+        lines.append(
+            f"The simplest that did about as well in training: {simplest.plain_description}. "
+            f"On held-out curves: {simplest.headline}."
+        )
+    return Text("Model", "\n".join(lines))
+
+
+def _comparison(result: "Result") -> list[View]:
+    if not result.candidates:
+        return []
+    table = ranking(result.candidates)
+    caption = f"{table.caption} Auto's own figure includes the choice, and is the one to report."
+    return [replace(table, title="Recipes that Auto tried", caption=caption)]
+
+
+def _permutation_views(result: "Result") -> list[View]:
+    if result.shuffled_losses is None:
+        return []
+    classes = bool(result.labelled.target.classes)
+    return [score_views.permutation_plot(result.shuffled_losses, result.loss, classes)]
+
+
+def _step_views(
+    chain: Chain, curves: AnyCurves, target: Target, rows: Indices
+) -> tuple[list[View], list[View], AnyCurves]:
+    """The steps' profiles along x, their own views, and the curves as last seen."""
+    profiles: list[View] = []
+    own: list[View] = []
+    data: Data = curves
+    known = present_classes(target)[0]
+    for step in chain.steps:
+        if isinstance(data, Curves | IrregularCurves):
+            curves = data
+        try:
+            own += [
+                view_helpers.relinked(view, rows)
+                for view in step.fit.views(as_input(step.method, data), known)
+            ]
+            if isinstance(data, Curves):
+                profiles += _profile_plots(step.fit, data)
+        except Exception as fault:
+            own.append(
+                Text(step.method.name(), f"Its views failed: {type(fault).__name__}: {fault}")
+            )
+        if step is not chain.steps[-1]:
+            data = step.transform(data)
+    return profiles, own, curves
+
+
+def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
+    selection = fit.selection()
+    marks = (Marks(selection.positions, label="selected"),) if selection else ()
+    return [
+        Plot(
+            name[:1].upper() + name[1:],
+            curves.axes.x_label,
+            name,
+            (*view_helpers.along_x(curves.x, values, curves.axes), *marks),
+        )
+        for name, values in fit.profiles().items()
+    ]
+
+
+def _curve_plots(title: str, curves: AnyCurves, target: Target, rows: Indices) -> list[View]:
+    axes = curves.axes
+    plots: list[View] = []
+    for channel in view_helpers.shown_channels(curves):
+        bundle = view_helpers.bundle(curves, channel, target, rows)
+        caption = (
+            f"{len(bundle.curves)} of the {len(curves):,} curves are drawn."
+            if len(bundle.curves) < len(curves)
+            else ""
+        )
+        plots.append(
+            Plot(
+                view_helpers.in_channel(title, axes, channel),
+                axes.x_label,
+                axes.y_label,
+                (bundle,),
+                caption,
+            )
+        )
+    return plots
+
+
+def _unusual_views(labelled: LabelledCurves, span: tuple[float, float]) -> list[View]:
+    novelty, distances = novelty_of(labelled, span)
+    rows, target = labelled.rows[labelled.training], labelled.target[labelled.training]
+    relative = distances / np.where(novelty.limits > 0, novelty.limits, 1)
+    marked = np.flatnonzero(novelty.beyond(distances))
+    marked = marked[np.argsort(-relative[marked].max(axis=1), kind="stable")]
+    limits = Line(np.array([0.0, 1, 1]), np.array([1.0, 1, 0]), "limits", None, dashed=True)
+    plot = Plot(
+        "Distance from the other curves",
+        "T² (relative to its limit)",
+        "residual distance (relative to its limit)",
+        (limits, Points(relative[:, 0], relative[:, 1], colour=target, rows=rows)),
+        "Far right: an extreme case of the usual variation. High up: a shape that the others lack.",
+    )
+    columns: dict[str, list[Cell]] = {
+        "id": [labelled.data.ids[row] for row in rows[marked]],
+        "T² / limit": relative[marked, 0].tolist(),
+        "residual / limit": relative[marked, 1].tolist(),
+    }
+    caption = (
+        "They were not left out. A few ordinary curves in a hundred pass the limits by chance."
+    )
+    return [
+        plot,
+        *(
+            [view_helpers.table_of("Beyond the limits", columns, rows[marked], caption)]
+            if len(marked)
+            else []
+        ),
+    ]
+
+
+def _prediction_views(result: "Result") -> list[View]:
+    data, truth = result.data, result.held_out.truth
+    rows, first, outputs = score_views.by_curve(result.held_out)
+    values = truth.values[first].tolist()
+    columns: dict[str, list[Cell]] = {
+        "id": [data.ids[row] for row in rows],
+        "observed": [truth.classes[k] for k in values] if truth.classes else values,
+        **score_views.answer_columns(outputs, truth.classes, None),
+    }
+    caption = "Each was made by a model that had not seen the curve; repeats are averaged."
+    views: list[View] = [view_helpers.table_of("Held-out predictions", columns, rows, caption)]
+    if len(result.unlabelled_rows):
+        title = f"Curves with no {truth.name}"
+        try:
+            table = result.model.assess(data.take(result.unlabelled_rows)).table
+            views.insert(
+                0, replace(view_helpers.relinked(table, result.unlabelled_rows), title=title)
+            )
+        except InputError as error:
+            views.insert(0, Text(title, f"They could not be predicted. {error}"))
+    return views

@@ -1,0 +1,1 @@
+"""The model that is saved, and what it says about new curves."""

@@ -1,0 +1,66 @@
+"""Results side by side, with the differences that are within noise."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fdagui.plugin import Table
+from fdagui.plugin.views import Cell
+from fdagui.predict.validation.metrics import HeldOut
+from fdagui.predict.validation.verdict import METRIC_NAMES
+
+if TYPE_CHECKING:
+    from fdagui.predict.validated import Result
+
+
+def comparable(one: "Result", other: "Result") -> bool:
+    """Whether both were tested on the same curves and target, split for split."""
+    first, second = one.held_out, other.held_out
+    return (
+        (one.data.curves is other.data.curves or one.data.checksum == other.data.checksum)
+        and first.truth.name == second.truth.name
+        and np.array_equal(first.rows, second.rows)
+        and np.array_equal(first.truth.values, second.truth.values)
+    )
+
+
+def within_noise(first: HeldOut, second: HeldOut) -> bool:
+    """Whether the 95% interval of the paired difference in loss includes zero."""
+    differences = first.losses - second.losses
+    # As in McNemar's test, half an error's allowance keeps a handful of curves from deciding.
+    allowance = 1 / first.samples() if first.truth.classes else 0
+    return bool(abs(differences.mean()) <= first.margin(differences) + allowance / 2)
+
+
+def standing(result: "Result", best: "Result") -> str:
+    if result is best:
+        return "best"
+    if not comparable(result, best):
+        return "other splits"
+    return "within noise of the best" if within_noise(result.held_out, best.held_out) else "worse"
+
+
+def ranking(results: Sequence["Result"], names: Sequence[str] = ()) -> Table:
+    """Best first. The results must share a task; `names` stand in for their recipes."""
+    labels = names or [result.recipe for result in results]
+    ranked = sorted(zip(results, labels, strict=True), key=lambda pair: pair[0].loss)
+    best = ranked[0][0]
+    main, second = ("accuracy", "auc") if best.task == "classification" else ("rmse", "r2")
+    cells: list[tuple[Cell, ...]] = [
+        (
+            label,
+            result.metrics[main],
+            *result.intervals[main],
+            result.metrics.get(second),
+            standing(result, best),
+        )
+        for result, label in ranked
+    ]
+    return Table(
+        "Comparison",
+        ("Recipe", METRIC_NAMES[main], "95% from", "95% to", METRIC_NAMES[second], "Standing"),
+        tuple(cells),
+        "Differences are judged curve by curve on shared splits. The top score of many is "
+        "somewhat lucky, so do not quote it as that recipe's own.",
+    )

@@ -1,0 +1,1 @@
+"""Fitting a recipe in every fold, with its settings chosen inside; and Auto's search."""

@@ -1,0 +1,204 @@
+"""Tune a recipe on one training set by inner cross-validation, then fit the best setting."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fdagui.data import Array, Indices, InputError, Mask, Target
+from fdagui.plugin import Data, Step, Task
+from fdagui.predict.tuning.grid import Branch, ParameterGrid
+from fdagui.predict.validation.labelled import present_classes
+from fdagui.predict.validation.splits import Split, can_be_held_out, inner_splits, renumbered
+from fdagui.recipes.chain import Chain, FittedStep, Unanimous, as_input, fit_steps
+from fdagui.recipes.probabilities import fit_sharpness, softmax
+
+_TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class TunedChain:
+    chain: Chain
+    held_out: Array | None
+    """The chosen setting's inner predictions for the training curves; NaN where there is none."""
+    losses: Array | None
+    """The inner loss of every setting, in the shape of the grid."""
+    best: tuple[int, ...]
+
+
+def search(
+    grid: ParameterGrid,
+    rows: Indices,
+    target: Target,
+    task: Task,
+    units: float,
+    keep_held_out: bool,
+) -> TunedChain:
+    """`target` and `task.groups` belong to `rows`. Reports `units` of progress."""
+    class_count = len(target.classes)
+    target, learned = present_classes(target)
+    groups = np.arange(len(rows)) if task.groups is None else renumbered(task.groups)
+    task = replace(task, groups=groups)
+    if len(learned) == 1:
+        branch = grid.branches[0]
+        steps = (*branch.steps, FittedStep(grid.predictor, Unanimous()))
+        task.monitor.advance(units)
+        return TunedChain(Chain(steps, learned, class_count), None, None, (0,) * len(grid.shape))
+    uncalibrated = bool(class_count) and not grid.predictor.calibrated
+    refit_units, losses, scores, tested = units, None, None, None
+    best, sharpness = _defaults(grid), 1.0
+    start = None
+    if math.prod(grid.shape) > 1 or uncalibrated or keep_held_out:
+        tested = can_be_held_out(target, groups) & (groups.max() > 0)
+    if tested is not None and tested.any():
+        refit_units = units / 5
+        if grid.has_closed_form:
+            all_scores, start = _closed_form(grid, rows, target, task)
+            task.monitor.advance(units - refit_units)
+        else:
+            all_scores = _cross_validated(grid, rows, target, task, units - refit_units)
+        all_scores = all_scores if tested.all() else all_scores[:, tested]
+        position, losses, sharpness = _choose(grid, all_scores, target[np.flatnonzero(tested)])
+        best, scores = (
+            tuple(map(int, np.unravel_index(position, grid.shape))),
+            all_scores[position],
+        )
+    branch = grid.branches[best[0]]
+    start = start or Branch(branch.steps, take(branch.data, rows))
+    settings = [level[index] for level, index in zip(grid.levels, best[1:], strict=True)]
+    steps = start.steps + fit_steps(
+        settings[len(start.steps) - len(branch.steps) :], start.data, target, task
+    )
+    chain = Chain(steps, learned, class_count, sharpness)
+    if uncalibrated and scores is None:
+        own = chain.scores(start.data, len(start.steps))
+        chain = replace(chain, sharpness=float(fit_sharpness(own.T[None], target.values)[0]))
+    task.monitor.advance(refit_units)
+    held_out = _spread(chain, scores, tested) if keep_held_out else None
+    return TunedChain(chain, held_out, losses, best)
+
+
+def take(data: Data, rows: Indices) -> Data:
+    """`rows` are ascending, so all of them need no copy."""
+    return data if len(rows) == len(data) else data[rows]
+
+
+def _defaults(grid: ParameterGrid) -> tuple[int, ...]:
+    """Where nothing can be held out: the settings nearest to the declared defaults."""
+
+    def nearest(level: list[Step]) -> int:
+        if len(level) == 1:
+            return 0
+        parameters = level[0].parameters()
+        return int(np.argmax([sum(v == parameters[n].default for n, v in s) for s in level]))
+
+    return 0, *map(nearest, grid.levels)
+
+
+def _walk(
+    levels: Sequence[Sequence[Step]], train: Data, target: Target, test: Data | None, task: Task
+) -> Iterator[Array]:
+    """Every leaf's scores for `test`, or its leave-out scores, fitting each prefix once."""
+    task.check()
+    settings = levels[0]
+    method: Any = type(settings[0])
+    train = as_input(settings[0], train)
+    if len(levels) == 1 and test is None:
+        yield from method.leave_out(settings, train, target, task)
+        return
+    applied = train[:1] if test is None else as_input(settings[0], test)
+    outputs = method.path(settings, train, target, applied, task)
+    if len(levels) == 1:
+        yield from outputs
+        return
+    for new_train, new_test in outputs:
+        yield from _walk(levels[1:], new_train, target, None if test is None else new_test, task)
+
+
+def _cross_validated(
+    grid: ParameterGrid, rows: Indices, target: Target, task: Task, units: float
+) -> Array:
+    """(settings, curves, classes or 1)."""
+    assert task.groups is not None
+    scores = np.zeros((math.prod(grid.shape), len(rows), len(target.classes) or 1))
+    splits = inner_splits(target, task.groups, task.seed)
+    for split in splits:
+        scores[:, split.test] = _one_fold(grid, rows, target, split, task)
+        task.monitor.advance(units / len(splits))
+    return scores
+
+
+def _one_fold(
+    grid: ParameterGrid, rows: Indices, target: Target, split: Split, task: Task
+) -> Array:
+    assert task.groups is not None
+    known, learned = present_classes(target[split.train])
+    shape = (math.prod(grid.shape), len(split.test), -1)
+    if len(learned) == 1:
+        return np.eye(len(target.classes))[learned]
+    # Notes on inner fits concern settings that may never be used.
+    inner = Task(task.seed, renumbered(task.groups[split.train]), task.monitor)
+    train, test = rows[split.train], rows[split.test]
+    leaves = [
+        leaf
+        for branch in grid.branches
+        for leaf in _walk(grid.levels, branch.data[train], known, branch.data[test], inner)
+    ]
+    scores = np.array(leaves).reshape(shape)
+    if len(learned) == len(target.classes):
+        return scores
+    padded = np.repeat(scores.min(axis=2, keepdims=True) - 1, len(target.classes), axis=2)
+    padded[:, :, learned] = scores
+    return padded
+
+
+def _closed_form(
+    grid: ParameterGrid, rows: Indices, target: Target, task: Task
+) -> tuple[Array, Branch | None]:
+    """The scores, and the fitted prefix if all settings share it."""
+    quiet = replace(task, notes=[])
+    if math.prod(grid.shape[:-1]) > 1:
+        shared = None
+        walks = [_walk(grid.levels, take(b.data, rows), target, None, quiet) for b in grid.branches]
+    else:
+        shared = Branch(grid.branches[0].steps, take(grid.branches[0].data, rows))
+        for level in grid.levels[:-1]:
+            shared = shared.then(level[0], target, task)
+        walks = [_walk(grid.levels[-1:], shared.data, target, None, quiet)]
+    scores = np.array([leaf for walk in walks for leaf in walk], dtype=np.float64)
+    return scores.reshape(math.prod(grid.shape), len(rows), -1), shared
+
+
+def _choose(grid: ParameterGrid, scores: Array, target: Target) -> tuple[int, Array, float]:
+    """The first setting of least loss; among classifiers that tie, the best Brier score."""
+    if target.classes:
+        losses = (scores.argmax(axis=2) != target.values).mean(axis=1)
+    elif grid.predictor.loss == "absolute":
+        losses = np.abs(scores[:, :, 0] - target.values).mean(axis=1)
+    else:
+        losses = np.sqrt(((scores[:, :, 0] - target.values) ** 2).mean(axis=1))
+    losses[~np.isfinite(scores.sum(axis=(1, 2)))] = np.inf
+    if not np.isfinite(losses.min()):
+        raise InputError(f"'{grid.text}' gave answers that are not finite numbers.")
+    tied = np.flatnonzero(losses <= losses.min() * (1 + _TIE))
+    if not target.classes:
+        return int(tied[0]), losses.reshape(grid.shape), 1.0
+    # With curves on the last axis, sums over a few classes vectorise.
+    rivals = np.ascontiguousarray(scores[tied].transpose(0, 2, 1))
+    sharpness = (
+        np.ones(len(tied)) if grid.predictor.calibrated else fit_sharpness(rivals, target.values)
+    )
+    errors = softmax(rivals * sharpness[:, None, None], axis=1) - target.matrix.T
+    brier = (errors**2).sum(axis=1).mean(axis=1)
+    winner = int(np.argmax(brier <= brier.min() + 1e-6))
+    return int(tied[winner]), losses.reshape(grid.shape), float(sharpness[winner])
+
+
+def _spread(chain: Chain, scores: Array | None, tested: Mask | None) -> Array | None:
+    if scores is None or tested is None:
+        return None
+    held_out = np.full((len(tested), chain.class_count or 1), np.nan)
+    held_out[tested] = chain.from_scores(scores)
+    return held_out

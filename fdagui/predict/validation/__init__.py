@@ -1,0 +1,1 @@
+"""Which curves are held out together, and how held-out predictions are scored."""

@@ -1,0 +1,53 @@
+"""What to predict, and how to validate it."""
+
+import re
+from typing import Literal, TypeAlias
+
+from fdagui.data import Goal, InputError, Record, unknown
+
+Scheme: TypeAlias = Literal["kfold", "loo", "holdout"]
+
+NO_GROUPS = "none"
+MOST_REPEATS = 1_000
+MOST_PERMUTATIONS = 100_000
+
+
+class Plan(Record, version=2):
+    """The keywords of `evaluate` and the options of `fdagui run`, where `goal` is `task`."""
+
+    target: str
+    goal: Goal | None = None
+    cv: str = "kfold:5"
+    repeats: int = 1
+    seed: int = 0
+    test: str | None = None
+    """COLUMN=VALUE: a fixed test set instead of `cv`."""
+    group: str | None = None
+    """A column; None finds replicates unasked; 'none' keeps only identical curves together."""
+    permutations: int = 0
+
+    def __post_init__(self) -> None:
+        if self.goal not in (None, "classification", "regression"):
+            raise unknown("task", str(self.goal), ("classification", "regression"))
+        for name, low, high in (
+            ("repeats", 1, MOST_REPEATS),
+            ("permutations", 0, MOST_PERMUTATIONS),
+            ("seed", 0, 2**32 - 1),
+        ):
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"{name} must be from {low} to {high:,}.")
+        self.scheme()
+
+    def scheme(self) -> tuple[Scheme, int]:
+        """The kind of validation, and its number of folds or of test curves."""
+        text = self.cv.strip().lower()
+        if text == "loo":
+            return "loo", 0
+        match = re.fullmatch(r"(kfold|holdout)\s*:\s*(\d+)", "kfold:5" if text == "kfold" else text)
+        if not match:
+            raise InputError(
+                f"Cannot read the validation '{self.cv}'. Use kfold:5, loo or holdout:N."
+            )
+        if int(match[2]) < (2 if match[1] == "kfold" else 1):
+            raise InputError(f"'{self.cv}' is too few: use at least kfold:2 or holdout:1.")
+        return "kfold" if match[1] == "kfold" else "holdout", int(match[2])

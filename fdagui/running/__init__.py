@@ -1,0 +1,1 @@
+"""Runs a plugin's analysis, picture or simulator, for every interface."""

@@ -1,0 +1,1 @@
+"""The open project, undo and the queue of runs, with no Qt."""
