@@ -1,4 +1,4 @@
-"""Writing users' files so that a failure, or a crash, never harms the file that was there."""
+"""Writing users' files so that no input is replaced, and no failure harms what was there."""
 
 import os
 import secrets
@@ -11,6 +11,34 @@ from typing import BinaryIO, TypeAlias
 from fdagui.data import InputError
 
 AnyPath: TypeAlias = str | os.PathLike[str]
+Stamp: TypeAlias = tuple[int, int]
+
+_DATA = "data"
+_inputs: dict[Path, str] = {}
+"""Every file that this process has read, and what it held: data, a model or a project."""
+
+
+class ChangedOnDisk(InputError):
+    """Someone else has saved the file since it was opened here."""
+
+
+def protect(paths: Iterable[AnyPath], kind: str = _DATA) -> None:
+    """These files were read. Only a model may now replace a model, and a project a project."""
+    _inputs.update((Path(path).expanduser().absolute(), kind) for path in paths)
+
+
+def forget_inputs() -> None:
+    """For the start of a command, whose inputs are its own."""
+    _inputs.clear()
+
+
+def stamp_of(path: AnyPath) -> Stamp | None:
+    """Differs whenever the file has been written again. None if there is no file."""
+    try:
+        status = Path(path).expanduser().stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def suffix_of(path: AnyPath, suffixes: Collection[str]) -> str:
@@ -24,22 +52,23 @@ def suffix_of(path: AnyPath, suffixes: Collection[str]) -> str:
 
 
 def check_output(path: AnyPath, suffixes: Collection[str], inputs: Iterable[AnyPath] = ()) -> None:
-    """Refuse now what could not, or must not, be written after long work."""
-    suffix_of(path, suffixes)
+    """Refuse now what could not be written after long work. `inputs` are yet to be read."""
+    kind = suffix_of(path, suffixes).removeprefix(".fda")
     with _explained(path):
-        target = _target(path)
-        if target.exists() and any(Path(p).exists() and target.samefile(p) for p in inputs):
-            raise InputError(f"Cannot write '{path}': it is one of the inputs. Use another name.")
+        target = _target(path, kind, inputs)
         trial = _beside(target)
         trial.touch()
         trial.unlink()
 
 
 @contextmanager
-def replacing(path: AnyPath) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` only once it is whole and on the disk."""
+def replacing(path: AnyPath, kind: str = "") -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` only once it is whole and on the disk.
+
+    `kind` is 'model' or 'project' for those, which may be saved over their earlier selves.
+    """
     with _explained(path):
-        target = _target(path)
+        target = _target(path, kind)
         partial = _beside(target)
         try:
             with partial.open("xb") as file:
@@ -54,15 +83,26 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
 
 
-def _target(path: AnyPath) -> Path:
-    target = Path(os.path.realpath(path))
+def _target(path: AnyPath, kind: str, inputs: Iterable[AnyPath] = ()) -> Path:
+    target = Path(os.path.realpath(Path(path).expanduser()))
     if not target.parent.is_dir():
         raise InputError(f"Cannot write '{path}': there is no folder '{target.parent}'.")
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write '{path}': it is a folder or a device, not a file.")
     if target.exists() and not os.access(target, os.W_OK):
         raise InputError(f"Cannot write '{path}': the file is read-only.")
+    read = (source for source, held in _inputs.copy().items() if held != kind)
+    if target.exists() and any(_is_same(target, source) for source in (*inputs, *read)):
+        raise InputError(f"Cannot write '{path}': it is one of the inputs. Use another name.")
     return target
+
+
+def _is_same(target: Path, source: AnyPath) -> bool:
+    """By the file's identity, which sees through links, letter case and other spellings."""
+    try:
+        return target.samefile(Path(source).expanduser())
+    except OSError:
+        return False
 
 
 def _beside(target: Path) -> Path:

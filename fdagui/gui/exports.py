@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from fdagui import report
 from fdagui.data.columns import cell_text
+from fdagui.data.formulas import escape_formula
 from fdagui.gui.dialogs.files import ask_destination
 from fdagui.gui.dialogs.messages import show_error
 from fdagui.gui.worker import Job
@@ -45,8 +46,7 @@ def copy_cells(rows: Iterable[Sequence[Cell]]) -> None:
 
     def text(cell: Cell) -> str:
         if isinstance(cell, str):
-            # A spreadsheet would work out a name such as =1+1.
-            return f"'{cell}" if cell.startswith(("=", "@")) else cell
+            return escape_formula(cell)
         return "" if cell is None else cell_text(cell).replace(".", point)
 
     stream = io.StringIO()

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 import fdagui
 import fdagui.storage.migrations
 from fdagui.data import InputError
-from fdagui.files import AnyPath, replacing
+from fdagui.files import AnyPath, protect, replacing
 from fdagui.plugin import Cancelled
 from fdagui.plugin.registry import registry
 from fdagui.plugin.state import decode, encode
@@ -37,7 +37,7 @@ def write_archive(path: AnyPath, kind: Kind, root: dict[str, Any], monitor: Moni
     entries, members = _stored(arrays)
     monitor.expect(sum(array.nbytes for array in members.values()))
     manifest = {"format": kind, "version": FORMAT_VERSION, "fdagui": fdagui.__version__}
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path, kind) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest))
         state = zipfile.ZipInfo(_STATE)
         state.compress_type = zipfile.ZIP_DEFLATED
@@ -62,9 +62,10 @@ def read_archive(path: AnyPath, kind: Kind, monitor: Monitor) -> tuple[dict[str,
         return entry
 
     try:
-        file = Path(path).open("rb")  # noqa: SIM115
+        file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise InputError(f"Cannot open '{path}': {error.strerror}.") from error
+    protect([path], kind)
     with file, refusing_damage(path, kind), zipfile.ZipFile(file) as archive:
         _check_manifest(archive, path, kind)
         size = _check_size(archive, path)
