@@ -35,12 +35,12 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 import fdagui
-from fdagui.gui import worker
 from fdagui.gui.app import share_with_workers
-from fdagui.gui.session import State
 from fdagui.gui.views.canvas import Canvas
 from fdagui.gui.window import MainWindow
 from fdagui.storage.reading import write_clean_table
+from fdagui.workspace import jobs
+from fdagui.workspace.runs import RunState
 
 HANG_SECONDS = 120
 RECIPES = (
@@ -114,7 +114,7 @@ class Faults(logging.Handler):
 class RandomUser:
     def __init__(self, window: MainWindow, folder: Path, seed: int) -> None:
         self.window, self.bench, self.folder = window, window.bench, folder
-        self.session, self.random = window.bench.session, random.Random(seed)
+        self.workspace, self.random = window.bench.workspace, random.Random(seed)
         self.files = write_files(folder)
         self.done: Counter[str] = Counter()
         self.results: set[object] = set()
@@ -138,9 +138,9 @@ class RandomUser:
                 self._one_action()
                 wait(self.random.choice((0, 0, 5, 30)))
                 self._check()
-            for entry in self.session.entries[:]:
-                if entry.state is not State.DONE:
-                    self.session.remove(entry)
+            for entry in self.workspace.entries[:]:
+                if entry.state is not RunState.DONE:
+                    self.workspace.remove(entry)
             self._settle()
             self._check_drawn()
         return faults.found
@@ -158,7 +158,7 @@ class RandomUser:
         quiet = 0
         while quiet < 5:
             wait(10)
-            quiet = quiet + 1 if worker.idle() else 0
+            quiet = quiet + 1 if jobs.idle() else 0
 
     def _one_action(self) -> None:
         faulthandler.dump_traceback_later(HANG_SECONDS, exit=True, file=sys.__stderr__)
@@ -268,21 +268,21 @@ class RandomUser:
             tabs.setCurrentIndex(self.random.randrange(tabs.count()))
 
     def _check(self) -> None:
-        session, panel = self.session, self.bench.panels.results
-        for entry in session.finished:
+        workspace, panel = self.workspace, self.bench.panels.results
+        for entry in workspace.finished:
             assert entry.result.data is entry.data, "A run holds the result of other data."
             self.results.add(entry)
-        if result := session.shown.result:
-            assert session.shown.entry in session.entries, "A run that is gone is still shown."
+        if result := workspace.shown.result:
+            assert workspace.shown.entry in workspace.entries, "A run that is gone is still shown."
             assert panel.headline.text() == result.headline, "Another run's result is shown."
-            then, now = result.data, session.data
+            then, now = result.data, workspace.data
             if (then.checksum, then.excluded) != (now.checksum, now.excluded):
                 assert "earlier data" in panel.warning.text(), "A stale result is not marked."
-        assert session.selection.ids == session.data.ids
+        assert workspace.selection.ids == workspace.data.ids
 
     def _check_drawn(self) -> None:
         assert not self.bench.activity.busy, "The status bar still shows work."
-        assert self.bench.panels.data.table.lines.names == ["id", *self.session.data.columns]
+        assert self.bench.panels.data.table.lines.names == ["id", *self.workspace.data.columns]
 
 
 def main(count: int = 2_000, seed: int = 0) -> int:

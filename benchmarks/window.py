@@ -85,13 +85,13 @@ class Driver:
 
     def longest_hold(self, action) -> float:
         """Seconds, from the action until all the work that it started is done."""
-        from fdagui.gui import worker
+        from fdagui.workspace import jobs
 
         self._ticks[:], quiet = [time.perf_counter()], 0
         action()
         while quiet < 6:
             self.wait()
-            quiet = quiet + 1 if worker.idle() else 0
+            quiet = quiet + 1 if jobs.idle() else 0
         return max(
             after - before for before, after in zip(self._ticks, self._ticks[1:], strict=False)
         )
@@ -99,7 +99,7 @@ class Driver:
     def set_recipe(self, text: str) -> None:
         from fdagui.recipes.text import Recipe
 
-        self.bench.session.set_recipe(Recipe.parse(text))
+        self.bench.workspace.set_recipe(Recipe.parse(text))
 
     def run(self, text: str) -> None:
         self.set_recipe(text)
@@ -126,7 +126,7 @@ def measure_use(file: Path) -> dict[str, float]:
     from PySide6.QtWidgets import QFileDialog
 
     driver = Driver()
-    bench, session = driver.bench, driver.bench.session
+    bench, workspace = driver.bench, driver.bench.workspace
     QFileDialog.getSaveFileName = lambda _p, _t, start, _f: (
         str(file.with_name(Path(start).name)),
         "",
@@ -139,15 +139,15 @@ def measure_use(file: Path) -> dict[str, float]:
     for name, action in {
         "previewing": lambda: driver.set_recipe("savgol(derivative=1) | snv"),
         "fitting": lambda: driver.run("fpca | lda"),
-        "selecting half of the curves": lambda: session.selection.choose(
-            np.arange(0, len(session.data), 2)
+        "selecting half of the curves": lambda: workspace.selection.choose(
+            np.arange(0, len(workspace.data), 2)
         ),
         "exporting a PDF": bench.actions["report"].trigger,
         "saving the project": bench.actions["save"].trigger,
     }.items():
         found[name] = driver.longest_hold(action)
-    assert session.shown.result and file.with_name(f"{file.stem} report.pdf").is_file()
-    values, x = session.data.values, session.data.x
+    assert workspace.shown.result and file.with_name(f"{file.stem} report.pdf").is_file()
+    values, x = workspace.data.values, workspace.data.x
     plot = pg.PlotWidget()
     joined = np.tile(np.arange(len(x)) < len(x) - 1, len(values))
     plot.addItem(pg.PlotCurveItem(np.tile(x, len(values)), values.ravel(), connect=joined))
@@ -163,12 +163,12 @@ def measure_memory(file: Path) -> dict[str, float]:
     driver = Driver()
     driver.longest_hold(lambda: driver.window.open([file]))
     driver.longest_hold(lambda: driver.run("fpca | lda"))
-    session = driver.bench.session
-    assert session.shown.result, session.shown.entry.error
+    workspace = driver.bench.workspace
+    assert workspace.shown.result, workspace.shown.entry.error
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
         1 if sys.platform == "darwin" else 1024
     )
-    return {"peak": peak, "array": session.data.values.nbytes}
+    return {"peak": peak, "array": workspace.data.values.nbytes}
 
 
 def in_new_process(*arguments: object) -> dict[str, float]:

@@ -10,14 +10,14 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from fdagui.gui import worker
 from fdagui.gui.app import share_with_workers
 from fdagui.gui.predict import PredictWindow
-from fdagui.gui.session import Shown
 from fdagui.gui.window import MainWindow
 from fdagui.recipes.text import Recipe
 from fdagui.storage.reading import write_clean_table
 from fdagui.storage.samples import SAMPLES
+from fdagui.workspace import jobs
+from fdagui.workspace.runs import ShownRuns
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -28,7 +28,7 @@ def settle(window):
         loop = QEventLoop()
         QTimer.singleShot(50, loop.quit)
         loop.exec()
-        quiet = quiet + 1 if window.bench and worker.idle() else 0
+        quiet = quiet + 1 if window.bench and jobs.idle() else 0
 
 
 def follow_tutorial(window, scratch):
@@ -42,19 +42,19 @@ def follow_tutorial(window, scratch):
         tabs.setCurrentIndex([tabs.tabText(k) for k in range(tabs.count())].index(title))
 
     settle(window)
-    bench, session = window.bench, window.bench.session
+    bench, workspace = window.bench, window.bench.workspace
     bench.documents.open_sample(SAMPLES[0])
     shoot("opened")
-    session.set_plan(test="split=test")
+    workspace.set_plan(test="split=test")
     bench.actions["find_best"].trigger()
     shoot("window")
-    session.set_recipe(Recipe.parse("snv | savgol(derivative=1) | pls"))
+    workspace.set_recipe(Recipe.parse("snv | savgol(derivative=1) | pls"))
     bench.actions["run"].trigger()
     turn_to("What matters")
     shoot("recipe")
-    session.show(Shown(session.entries[0]))
+    workspace.show(ShownRuns(workspace.entries[0]))
     new = scratch / "new.csv"
-    write_clean_table(session.data.where("split=test"), new)
+    write_clean_table(workspace.data.where("split=test"), new)
     bench.outputs.predict([new])
     settle(window)
     shoot("predict", window.findChild(PredictWindow))

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from fdagui.gui.dialogs.messages import show_error
 from fdagui.gui.widgets import Elided, button, label, named, row
-from fdagui.gui.worker import Answer, Job
+from fdagui.gui.worker import Job
 from fdagui.plugin.task import Monitor, Progress
+from fdagui.workspace.jobs import Answer
 
 _STEPS = 1_000
 

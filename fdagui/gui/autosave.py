@@ -10,11 +10,11 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from fdagui.gui.dialogs.messages import log
-from fdagui.gui.project_state import as_project
-from fdagui.gui.session import Session
 from fdagui.gui.settings import state_folder
 from fdagui.gui.worker import Job
 from fdagui.storage.project import PROJECT_SUFFIX, save_project
+from fdagui.workspace.projects import as_project
+from fdagui.workspace.workspace import Workspace
 
 DELAY_SECONDS = 5.0
 SAVED_AS = "saved as"
@@ -50,9 +50,9 @@ def orphans() -> Iterator[Copy]:
 
 
 class Autosave(QObject):
-    def __init__(self, parent: QObject, session: Session) -> None:
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
-        self._session = session
+        self._workspace = workspace
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}{PROJECT_SUFFIX}"
         self.copy = Copy(state_folder() / "autosave" / name)
         self._revision = -1
@@ -60,7 +60,7 @@ class Autosave(QObject):
         self._job: Job[None] | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._save)
-        session.changed.connect(self._schedule)
+        workspace.changed.connect(self._schedule)
 
     def adopt(self, copy: Copy) -> None:
         """Go on with a recovered copy, so that there is never a moment without one."""
@@ -75,18 +75,20 @@ class Autosave(QObject):
     def _schedule(self) -> None:
         if self._job:
             return
-        if not self._session.unsaved:
+        if not self._workspace.unsaved:
             self._timer.stop()
             if self._revision >= 0 or self.copy.path.exists():
                 self._revision, self._took = -1, 0.0
                 self.copy.delete()
-        elif self._revision != self._session.revision and not self._timer.isActive():
+        elif self._revision != self._workspace.revision and not self._timer.isActive():
             self._timer.start(round(1000 * max(DELAY_SECONDS, self._took / _BUSY_SHARE)))
 
     def _save(self) -> None:
-        project, path, started = as_project(self._session), self.copy.path, time.monotonic()
-        project = replace(project, state={**project.state, SAVED_AS: str(self._session.path or "")})
-        self._revision = self._session.revision
+        project, path, started = as_project(self._workspace), self.copy.path, time.monotonic()
+        project = replace(
+            project, state={**project.state, SAVED_AS: str(self._workspace.path or "")}
+        )
+        self._revision = self._workspace.revision
         with suppress(OSError):  # Saving then fails, and is logged.
             path.parent.mkdir(parents=True, exist_ok=True)
         self.copy.claim()

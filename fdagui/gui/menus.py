@@ -3,26 +3,24 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from fdagui import report
-from fdagui.gui.commands.actions import Command
+from fdagui.gui.commands.actions import Actions, Command
+from fdagui.gui.commands.groups import CommandGroups
 from fdagui.gui.dialogs.methods import MethodList
 from fdagui.gui.dialogs.plugins import show_plugins
 from fdagui.gui.dialogs.reading import show_about, show_guide
 from fdagui.gui.dialogs.validation import ask_early, ask_validation
+from fdagui.gui.frame import WindowFrame
 from fdagui.gui.panels.layout import Panels
 from fdagui.gui.settings import recent_files, settings
 from fdagui.gui.theme import MODES, theme
 from fdagui.gui.widgets import literal
 from fdagui.plugin.registry import registry
 from fdagui.storage.samples import SAMPLES
-
-if TYPE_CHECKING:
-    from fdagui.gui.workbench import Workbench
 
 Key = QKeySequence.StandardKey
 Items = Iterable[Command | QMenu | None]
@@ -44,16 +42,25 @@ _HELP = {
 
 
 class Menus:
-    def __init__(self, bench: "Workbench") -> None:
-        self._bench, self._session, self._window = bench, bench.session, bench.window
+    """`panels` is asked only when a command runs, since panels are made from these actions."""
+
+    def __init__(
+        self,
+        window: WindowFrame,
+        actions: Actions,
+        commands: CommandGroups,
+        panels: Callable[[], Panels],
+    ) -> None:
+        self._window, self._actions, self._commands = window, actions, commands
+        self._workspace, self._panels = commands.workspace, panels
         parts = self._file(), self._edit(), self._view(), self._analysis(), self._help()
-        for menu, items in zip(bench.window.menus.values(), parts, strict=True):
+        for menu, items in zip(window.menus.values(), parts, strict=True):
             self._fill(menu, items)
 
     def _fill(self, menu: QMenu, items: Items) -> QMenu:
         for item in items:
             if isinstance(item, Command):
-                menu.addAction(self._bench.actions.define(item, _HELP.get(item.key, "")))
+                menu.addAction(self._actions.define(item, _HELP.get(item.key, "")))
             elif item:
                 menu.addMenu(item)
             else:
@@ -61,10 +68,10 @@ class Menus:
         return menu
 
     def _has_data(self) -> bool:
-        return self._session.has_data
+        return self._workspace.has_data
 
     def _file(self) -> Items:
-        documents, outputs, data = self._bench.documents, self._bench.outputs, self._has_data
+        documents, outputs, data = self._commands.documents, self._commands.outputs, self._has_data
         recent, samples = QMenu("Open &recent", self._window), QMenu("Open sam&ple", self._window)
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         for sample in SAMPLES:
@@ -90,25 +97,25 @@ class Menus:
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for name in recent_files():
-            menu.addAction(literal(name), partial(self._window.open, [Path(name)]))
+            menu.addAction(literal(name), partial(self._commands.documents.open, [Path(name)]))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
     def _edit(self) -> Items:
-        session, editing, data = self._session, self._bench.editing, self._has_data
-        documents = self._bench.documents
+        workspace, editing, data = self._workspace, self._commands.editing, self._has_data
+        documents = self._commands.documents
 
         def selected(also: Callable[[], object] = data) -> Callable[[], object]:
-            return lambda: len(session.selection.rows) and also()
+            return lambda: len(workspace.selection.rows) and also()
 
         def select_all() -> None:
-            session.selection.choose(self._bench.panels.data.table.lines.order)
+            workspace.selection.choose(self._panels().data.table.lines.order)
 
-        excluded = selected(lambda: session.data.excluded)
-        labelled = selected(lambda: session.data.columns)
+        excluded = selected(lambda: workspace.data.excluded)
+        labelled = selected(lambda: workspace.data.columns)
         return (
-            Command("undo", "&Undo", session.undo, lambda: session.undo_steps, Key.Undo),
-            Command("redo", "&Redo", session.redo, lambda: session.redo_steps, Key.Redo),
+            Command("undo", "&Undo", workspace.undo, lambda: workspace.history.done, Key.Undo),
+            Command("redo", "&Redo", workspace.redo, lambda: workspace.history.undone, Key.Redo),
             None,
             Command("paste", "&Paste a table", documents.paste, shortcut=Key.Paste),
             None,
@@ -132,16 +139,16 @@ class Menus:
         )
 
     def _view(self) -> Items:
-        session, data = self._session, self._has_data
+        workspace, data = self._workspace, self._has_data
 
         def switch(field: str, text: str) -> Command:
             def is_on() -> bool:
-                return bool(getattr(session.display, field))
+                return bool(getattr(workspace.display, field))
 
             return Command(
                 field,
                 text,
-                lambda: session.set_display(**{field: not is_on()}),
+                lambda: workspace.set_display(**{field: not is_on()}),
                 data,
                 checked=is_on,
             )
@@ -152,7 +159,7 @@ class Menus:
             )
 
         def on_panels(call: Callable[[Panels], object]) -> Callable[[], object]:
-            return lambda: call(self._bench.panels)  # They are made after the menus.
+            return lambda: call(self._panels())
 
         fit, find = (
             on_panels(lambda p: p.curves.grid.fit()),
@@ -171,34 +178,44 @@ class Menus:
         )
 
     def _analysis(self) -> Items:
-        bench, session, outputs = self._bench, self._session, self._bench.outputs
+        running, workspace, outputs = (
+            self._commands.running,
+            self._workspace,
+            self._commands.outputs,
+        )
 
         def target() -> bool:
-            return bool(session.plan.target)
+            return bool(workspace.plan.target)
 
         def runnable() -> bool:
-            return target() and not session.recipe_obstacle
+            return target() and not workspace.recipe_obstacle
 
         def result() -> bool:
-            return session.shown.result is not None
+            return workspace.shown.result is not None
 
-        early = partial(ask_early, self._window, session, bench.runner)
-        validation = partial(ask_validation, self._window, session)
+        early = partial(ask_early, self._window, workspace, running.queue)
+        validation = partial(ask_validation, self._window, workspace)
         python, command = (partial(outputs.copy, f) for f in (report.as_python, report.as_command))
         return (
-            Command("find_best", "Find &best model", bench.runner.find_best, target, "Ctrl+B"),
-            Command("run", "&Run the recipe", bench.run_recipe, runnable, "Ctrl+R"),
+            Command("find_best", "Find &best model", running.queue.find_best, target, "Ctrl+B"),
+            Command("run", "&Run the recipe", running.run_recipe, runnable, "Ctrl+R"),
             Command("early", "Decide &early…", early, target),
-            Command("cancel", "&Cancel", bench.activity.cancel, shortcut="Ctrl+."),
+            Command("cancel", "&Cancel", self._commands.activity.cancel, shortcut="Ctrl+."),
             None,
-            Command("add_step", "&Add a step…", bench.add_step, self._has_data, "Ctrl+K"),
+            Command("add_step", "&Add a step…", running.add_step, self._has_data, "Ctrl+K"),
             Command("validation", "&Validation…", validation, self._has_data),
             None,
             Command("predict", "&Predict…", outputs.predict, shortcut="Ctrl+P"),
             None,
-            Command("compare", "C&ompare all runs", outputs.compare, lambda: session.finished[1:]),
-            Command("rename", "Re&name and comment…", outputs.rename, lambda: session.shown.entry),
-            Command("remove_run", "Re&move the run", outputs.remove, lambda: session.shown.entries),
+            Command(
+                "compare", "C&ompare all runs", outputs.compare, lambda: workspace.finished[1:]
+            ),
+            Command(
+                "rename", "Re&name and comment…", outputs.rename, lambda: workspace.shown.entry
+            ),
+            Command(
+                "remove_run", "Re&move the run", outputs.remove, lambda: workspace.shown.entries
+            ),
             None,
             Command("copy_python", "Copy as P&ython", python, result),
             Command("copy_command", "Copy as comman&d", command, result),
@@ -213,7 +230,11 @@ class Menus:
                 "&Methods",
                 lambda: MethodList(window, "Methods", "", registry().methods.values()),
             ),
-            Command("plugins", "&Plugins…", partial(show_plugins, window, self._bench.use_plugins)),
+            Command(
+                "plugins",
+                "&Plugins…",
+                partial(show_plugins, window, self._commands.running.use_plugins),
+            ),
             None,
             Command("about", "&About fdagui", partial(show_about, window)),
         )

@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from fdagui.gui.theme import icon
+from fdagui.workspace.events import Event
 
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | None
@@ -195,6 +196,12 @@ def scrolling(layout: QLayout) -> QScrollArea:
     page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     area.setWidget(page)
     return area
+
+
+def observe(widget: QWidget, event: Event[[]], observer: Callable[[], object]) -> None:
+    """Connect a widget that may be deleted while the event lives on."""
+    event.connect(observer)
+    widget.destroyed.connect(lambda: event.disconnect(observer))
 
 
 def discard(widget: QWidget) -> None:

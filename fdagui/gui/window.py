@@ -6,14 +6,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QIcon, QStatusTipEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QStatusTipEvent
 
-from fdagui.gui.drops import Drops
+from fdagui.gui.frame import WindowFrame
 from fdagui.gui.settings import settings
-from fdagui.gui.theme import ICONS, MODES, theme
-from fdagui.gui.welcome import Welcome
 
 if TYPE_CHECKING:
     from fdagui.gui.workbench import Workbench
@@ -35,34 +32,18 @@ def _load_engine() -> None:
         method.model_rebuild(raise_errors=False)  # Or the list of steps would wait for this.
 
 
-class MainWindow(QMainWindow):
+class MainWindow(WindowFrame):
     closed = Signal()
     _engine_loaded = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
-        mode = str(settings().value("theme"))
-        theme().set_mode(mode if mode in MODES else MODES[0])
-        self.setWindowTitle("fdagui")
-        self.setWindowIcon(QIcon(str(ICONS / "app.svg")))
+        super().__init__(
+            lambda key: self.when_ready(lambda bench: bench.actions[key].trigger()), self.open
+        )
         self.bench: Workbench | None = None
         self.stopped_cleanly = True
         self._waiting: list[Callable[[Workbench], object]] = []
         self._may_close = False
-        titles = "File", "Edit", "View", "Analysis", "Help"
-        self.menus = {title: self.menuBar().addMenu(f"&{title}") for title in titles}
-        self.welcome = Welcome(
-            lambda key: self.when_ready(lambda bench: bench.actions[key].trigger()), self.open
-        )
-        self.pages = QStackedWidget()
-        self.pages.addWidget(self.welcome)
-        self.setCentralWidget(self.pages)
-        self.statusBar().setSizeGripEnabled(False)
-        Drops(self, self.open)
-        geometry = settings().value("geometry")
-        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            room = self.screen().availableGeometry()
-            self.resize(min(room.width(), 1560), min(room.height() - 36, 940))
         self._loader = threading.Thread(target=self._load, name="fdagui engine")
         self._engine_loaded.connect(self._attach, Qt.ConnectionType.QueuedConnection)
         QTimer.singleShot(0, self, self._loader.start)
@@ -86,7 +67,7 @@ class MainWindow(QMainWindow):
         if (
             self.bench
             and not self._may_close
-            and (self.bench.session.unsaved or self.bench.documents.saving)
+            and (self.bench.workspace.unsaved or self.bench.documents.saving)
         ):
             event.ignore()
             self.bench.documents.before_closing(self._close_now)

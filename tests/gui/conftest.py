@@ -10,9 +10,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QWidget
 
 import fdagui
-from fdagui.gui import worker
 from fdagui.gui.window import MainWindow
 from fdagui.storage.reading import write_clean_table
+from fdagui.workspace import jobs
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -23,7 +23,7 @@ def no_leaked_threads(qapp):
     gc.disable()
     yield
     leaked = [thread.name for thread in threading.enumerate() if thread.name.startswith("fdagui")]
-    worker.stop_all(30)
+    jobs.stop_all(30)
     qapp.processEvents()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
@@ -40,7 +40,7 @@ class User:
         self.window.show()
         self.wait_for(lambda: self.window.bench)
         self.bench = self.window.bench
-        self.session, self.panels = self.bench.session, self.bench.panels
+        self.workspace, self.panels = self.bench.workspace, self.bench.panels
         self.clicks = 0
         self._monkeypatch = monkeypatch
 
@@ -56,7 +56,7 @@ class User:
 
     def settle(self):
         quiet = []
-        self.wait_for(lambda: quiet.append(worker.idle()) or quiet[-6:] == [True] * 6)
+        self.wait_for(lambda: quiet.append(jobs.idle()) or quiet[-6:] == [True] * 6)
 
     def picks(self, *paths):
         """What the next file dialogs answer."""
@@ -109,7 +109,7 @@ class User:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         rest = Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier
-        QApplication.sendEvent(widget, QDragEnterEvent(QPoint(5, 5), *rest))
+        QApplication.sendEvent(widget, QDragEnterEvent(QPointF(5, 5), *rest))
         QApplication.sendEvent(widget, QDropEvent(QPointF(5, 5), *rest))
         self.settle()
 
@@ -140,7 +140,7 @@ class User:
         if analysis.editor.text.text() != recipe:
             self.type(analysis.editor.text, recipe)
         self.click(analysis.run, settle=settle)
-        return self.session.shown.result
+        return self.workspace.shown.result
 
     def page(self, title, tabs=None):
         """The widgets under one tab."""

@@ -22,7 +22,7 @@ def user(user, lines):
 
 def selected_everywhere(user):
     """The selected rows, having checked that the table and the plot both show them."""
-    rows = user.session.selection.rows.tolist()
+    rows = user.workspace.selection.rows.tolist()
     table = user.panels.data.table
     assert sorted(table.lines.order[i.row()] for i in table.selectionModel().selectedRows()) == rows
     assert user.panels.curves.grid.views[0].canvas.emphasised == len(rows)
@@ -56,7 +56,7 @@ def test_hovering_names_the_curve_and_gives_x_and_value(user):
     user.settle()
     name, x, value = canvas.readout.text().splitlines()
     assert (name, x) == ("Curve c7", "x: 5")
-    assert float(value.split()[-1]) == pytest.approx(user.session.data.values[7, 10], abs=1e-3)
+    assert float(value.split()[-1]) == pytest.approx(user.workspace.data.values[7, 10], abs=1e-3)
 
 
 def test_a_filtered_and_sorted_table_selects_the_right_curves(user):
@@ -74,16 +74,16 @@ def test_a_filtered_and_sorted_table_selects_the_right_curves(user):
 
 
 def test_every_edit_can_be_undone_and_redone(user):
-    session, states = user.session, [user.session.data]
+    workspace, states = user.workspace, [user.workspace.data]
 
     def edited():
-        assert session.data is not states[-1]
-        states.append(session.data)
-        return session.data
+        assert workspace.data is not states[-1]
+        states.append(workspace.data)
+        return workspace.data
 
     user.click_cell(user.panels.data.table, 2, 0, left_edge=True)
     assert edited().excluded == (2,)
-    session.selection.choose([0, 1])
+    workspace.selection.choose([0, 1])
     user.command("relabel")
     user.type(user.field("New value"), "=1+1", enter=False)
     user.answer("OK")
@@ -95,7 +95,7 @@ def test_every_edit_can_be_undone_and_redone(user):
     assert "batch" in edited().columns
     user.command("cut")
     user.type(user.field("Cut at"), "7,5")
-    assert edited().target(session.plan.target).classes == ("7.5 or more", "under 7.5")
+    assert edited().target(workspace.plan.target).classes == ("7.5 or more", "under 7.5")
     user.click(user.panels.curves.tools[Tool.CROP])
     user.drag(user.panels.curves.grid.views[0].canvas, (1.8, 10), (4, 10), (6.2, 10))
     assert edited().curves.span == (2, 6)
@@ -106,18 +106,18 @@ def test_every_edit_can_be_undone_and_redone(user):
 
     for before in states[-2::-1]:
         user.command("undo")
-        assert session.data is before
-    assert session.plan.target == "class" and not user.bench.actions["undo"].isEnabled()
+        assert workspace.data is before
+    assert workspace.plan.target == "class" and not user.bench.actions["undo"].isEnabled()
     for after in states[1:]:
         user.command("redo")
-        assert session.data is after
+        assert workspace.data is after
 
 
 def test_a_result_from_earlier_data_is_marked_until_the_edit_is_undone(user, tmp_path):
     user.run("fpca | lda")
     warning = user.panels.results.warning
     assert not warning.isVisible()
-    user.session.selection.choose([5])
+    user.workspace.selection.choose([5])
     user.command("exclude")
     assert warning.isVisible() and "earlier data" in warning.text()
     user.command("undo")
@@ -183,7 +183,7 @@ def test_the_window_fits_a_small_screen(user):
 
 def test_a_legend_tells_long_names_apart(user):
     names = [f"Candida strain {k} from the ward" for k in range(12)]
-    user.session.open(fdagui.Dataset.from_arrays(np.eye(12), columns={"class": names}))
+    user.workspace.open(fdagui.Dataset.from_arrays(np.eye(12), columns={"class": names}))
     user.settle()
     [legend] = [each for each in user.panels.curves.findChildren(Legend) if each.isVisible()]
     text = QTextDocumentFragment.fromHtml(legend.text()).toPlainText().replace("\u2060", "")

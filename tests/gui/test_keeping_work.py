@@ -13,14 +13,14 @@ from fdagui.plugin.registry import registry, turn_off
 def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tmp_path):
     first = new_user()
     first.open(lines)
-    first.session.selection.choose([4])
+    first.workspace.selection.choose([4])
     first.command("exclude")
     first.choose(first.panels.data.target, "height")
     first.choose(first.panels.curves.picture, "Class means")
     result = first.run("snv | pls")
     first.run("pls(components=2)")
     first.panels.runs.tree.setCurrentItem(first.panels.runs.tree.topLevelItem(1))
-    first.session.set_notes("From <the> lab")
+    first.workspace.set_notes("From <the> lab")
     first.picks(tmp_path / "work")
     first.command("save")
     assert not first.window.isWindowModified() and first.window.close()
@@ -28,14 +28,14 @@ def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tm
 
     second = new_user()
     second.click(second.window.welcome.recent[0])
-    session = second.session
-    assert [entry.name for entry in session.entries] == ["snv | pls", "pls(components=2)"]
-    assert session.shown.result.metrics == result.metrics and str(session.recipe) == "snv | pls"
-    assert (session.data.excluded, session.notes) == ((4,), "From <the> lab")
+    workspace = second.workspace
+    assert [entry.name for entry in workspace.entries] == ["snv | pls", "pls(components=2)"]
+    assert workspace.shown.result.metrics == result.metrics and str(workspace.recipe) == "snv | pls"
+    assert (workspace.data.excluded, workspace.notes) == ((4,), "From <the> lab")
     assert second.panels.data.target.currentText() == "height"
     assert second.panels.curves.grid.views[0].canvas.plot.title == "Class means"
-    assert session.selection.rows.tolist() == [4]
-    assert not second.panels.results.warning.isVisible() and not session.unsaved
+    assert workspace.selection.rows.tolist() == [4]
+    assert not second.panels.results.warning.isVisible() and not workspace.unsaved
 
 
 def test_unsaved_work_is_prompted_for_and_survives_a_failed_save(user, lines, samples, tmp_path):
@@ -43,7 +43,7 @@ def test_unsaved_work_is_prompted_for_and_survives_a_failed_save(user, lines, sa
     user.run("fpca | lda")
     user.drop(user.window, samples / "gunpoint.csv")
     user.answer("Cancel")
-    assert user.session.data.name == "lines.csv"
+    assert user.workspace.data.name == "lines.csv"
 
     assert not user.window.close()
     user.picks(tmp_path / "no such folder" / "work.fdaproject")
@@ -71,7 +71,7 @@ def test_work_is_offered_back_after_a_crash_but_not_while_its_window_lives(
 
     second = new_user()
     second.answer("Recover")
-    assert second.session.shown.result.metrics == result.metrics and second.session.unsaved
+    assert second.workspace.shown.result.metrics == result.metrics and second.workspace.unsaved
     second.window.close()
     second.answer("Don't save")
     assert not copy.path.exists()
@@ -83,7 +83,7 @@ def test_a_bad_file_is_named_and_changes_nothing(user, lines, tmp_path, name):
     if name.startswith("bad"):
         (tmp_path / name).write_bytes(b"not a zip")
     user.open(tmp_path / name)
-    assert name in user.dialog.text() and user.session.data.name == "lines.csv"
+    assert name in user.dialog.text() and user.workspace.data.name == "lines.csv"
 
 
 def test_an_unexpected_error_gives_details_to_copy(user, lines, caplog):
@@ -92,7 +92,7 @@ def test_an_unexpected_error_gives_details_to_copy(user, lines, caplog):
     assert user.dialog.textFormat() == Qt.TextFormat.PlainText
     user.answer("Copy details")
     assert "KeyError: '<b>'" in QApplication.clipboard().text()
-    assert "KeyError" in caplog.text and len(user.session.data) == 24
+    assert "KeyError" in caplog.text and len(user.workspace.data) == 24
 
 
 def test_a_plugin_can_be_turned_off_and_its_results_stay(user, lines):
@@ -104,7 +104,7 @@ def test_a_plugin_can_be_turned_off_and_its_results_stay(user, lines):
         item.setCheckState(0, Qt.CheckState.Unchecked)
         user.answer("OK")
         assert "rkvs" not in registry().methods and not user.panels.analysis.run.isEnabled()
-        assert user.session.shown.result is result
+        assert user.workspace.shown.result is result
     finally:
         turn_off([])
 

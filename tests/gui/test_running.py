@@ -8,9 +8,9 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 import fdagui
-from fdagui.gui.session import State
 from fdagui.gui.views.table import TableView
 from fdagui.plugin import Preprocessor
+from fdagui.workspace.runs import RunState
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_from_a_sample_to_a_report_by_clicks(user, tmp_path):
     assert user.panels.analysis.editor.text.text() == "bspline | fpca | svm(kernel=linear)"
     user.click(user.panels.analysis.run)
 
-    assert user.session.shown.result.metrics["accuracy"] > 0.93
+    assert user.workspace.shown.result.metrics["accuracy"] > 0.93
     assert user.panels.results.verdict.text().startswith("The curves predict class")
     titles = [w.table.title for w in user.page("Summary") if isinstance(w, TableView)]
     assert "Confusion matrix" in titles
@@ -71,9 +71,9 @@ def test_from_a_file_to_auto_to_a_pdf_in_at_most_six_clicks(user, lines, tmp_pat
         in pypdf.PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
     )
 
-    tree, auto = user.panels.runs.tree, user.session.shown.result
+    tree, auto = user.panels.runs.tree, user.workspace.shown.result
     user.click(tree.viewport(), tree.visualItemRect(tree.topLevelItem(0).child(0)).center())
-    assert user.session.shown.result is auto.candidates[0]
+    assert user.workspace.shown.result is auto.candidates[0]
     assert user.panels.analysis.editor.text.text() == auto.candidates[0].recipe
 
 
@@ -81,11 +81,11 @@ def test_cancelling_a_long_fit_starts_the_next_in_the_queue(user, lines, endless
     user.open(lines)
     user.run("endless | lda", settle=False)
     user.wait_for(endless.is_set)
-    user.session.set_recipe(user.session.recipe.parse("fpca | lda"))
+    user.workspace.set_recipe(user.workspace.recipe.parse("fpca | lda"))
     user.click(user.panels.analysis.run, settle=False)
-    assert [entry.state for entry in user.session.entries] == [State.RUNNING, State.QUEUED]
+    assert [entry.state for entry in user.workspace.entries] == [RunState.RUNNING, RunState.QUEUED]
     user.click(user.bench.activity.cancel_button)
-    assert [(e.name, e.state) for e in user.session.entries] == [("fpca | lda", State.DONE)]
+    assert [(e.name, e.state) for e in user.workspace.entries] == [("fpca | lda", RunState.DONE)]
     assert not user.bench.activity.busy
 
 
@@ -112,7 +112,7 @@ def test_a_failing_fit_is_a_message_and_loses_nothing(user, lines, install):
     user.run("broken | lda")
     assert "a<b" in user.panels.results.message.text()
     assert "a<b" in user.panels.curves.message.text()
-    assert [entry.result for entry in user.session.finished] == [first]
+    assert [entry.result for entry in user.workspace.finished] == [first]
     assert user.dialog is None
 
 
@@ -153,7 +153,7 @@ def test_forms_take_small_numbers_lists_and_auto(user, lines):
 
 def test_copy_as_python_gives_the_same_result_after_an_edit(user, lines, tmp_path):
     user.open(lines)
-    user.session.set_plan(target="height", seed=3)
+    user.workspace.set_plan(target="height", seed=3)
     user.bench.editing.crop_to(2, 8)
     user.settle()
     result = user.run("pls")
@@ -178,12 +178,12 @@ def test_runs_are_renamed_and_compared(user, lines):
 
 def test_an_early_decision_offers_both_models(user, lines):
     user.open(lines)
-    user.session.set_recipe(user.session.recipe.parse("plsda(components=1)"))
+    user.workspace.set_recipe(user.workspace.recipe.parse("plsda(components=1)"))
     user.choose(user.panels.data.group, "none")
     user.click(user.panels.analysis.early)
     user.field("Resamples").setValue(3)
     user.answer("Run")
-    assert user.session.shown.result.time < 5
+    assert user.workspace.shown.result.time < 5
     user.click(user.bench.predict)
     user.drop(user.dialog, lines)
     user.choose(user.dialog.choice, "Stop for each curve")
@@ -220,9 +220,9 @@ assert not {"pydantic", "scipy", "fdagui.plugin"} & set(sys.modules)
 
 def close_during_a_fit():
     [window] = [w for w in application.topLevelWidgets() if isinstance(w, app.MainWindow)]
-    if window.bench and window.bench.session.entries:
+    if window.bench and window.bench.workspace.entries:
         window.close()
-    elif window.bench and window.bench.session.has_data:
+    elif window.bench and window.bench.workspace.has_data:
         window.bench.actions["find_best"].trigger()
 
 timer = QTimer(interval=50, timeout=close_during_a_fit)

@@ -16,21 +16,21 @@ from fdagui.gui.dialogs.files import ask_destination, ask_files, ask_folder, loc
 from fdagui.gui.dialogs.messages import Answers, ask, show_error, tell
 from fdagui.gui.dialogs.plugins import ask_simulation
 from fdagui.gui.predict import PredictWindow
-from fdagui.gui.project_state import as_project, loading, restore
-from fdagui.gui.session import Session
 from fdagui.gui.settings import remember_file
 from fdagui.predict.model.recipe_model import Model
 from fdagui.predict.validation.settings import Plan
 from fdagui.storage.model_file import MODEL_SUFFIX, load_model
 from fdagui.storage.project import PROJECT_SUFFIX, Project, save_project
 from fdagui.storage.samples import Sample
+from fdagui.workspace.projects import as_project, loading, restore
+from fdagui.workspace.workspace import Workspace
 
 
 class Documents:
-    def __init__(self, window: QWidget, session: Session, activity: ActivityBar) -> None:
-        self._window, self._session, self._activity = window, session, activity
+    def __init__(self, window: QWidget, workspace: Workspace, activity: ActivityBar) -> None:
+        self._window, self._workspace, self._activity = window, workspace, activity
         self._reading = Reading(window, activity)
-        self.autosave = Autosave(window, session)
+        self.autosave = Autosave(window, workspace)
         self.saving = False
 
     def choose_files(self, review: bool = False) -> None:
@@ -83,11 +83,11 @@ class Documents:
         )
 
     def add_labels(self) -> None:
-        before = self._session.data
+        before = self._workspace.data
 
         def apply(data: Dataset) -> None:
-            if self._session.data is before:
-                self._session.edit("add labels", data)
+            if self._workspace.data is before:
+                self._workspace.edit("add labels", data)
             else:
                 tell(self._window, "The data changed meanwhile. Please add the labels again.")
 
@@ -99,25 +99,29 @@ class Documents:
             self._reading.labels(before, path, apply)
 
     def save(self, then: Callable[[], object] | None = None, ask_name: bool = False) -> None:
-        session, path = self._session, self._session.path
+        workspace, path = self._workspace, self._workspace.path
         if self.saving:
             tell(self._window, "The project is being saved. Try again when that is done.")
             return
         if ask_name or path is None:
-            stem = (path or Path(session.data.name)).stem
+            stem = (path or Path(workspace.data.name)).stem
             path = ask_destination(
                 self._window, "Save the project", stem, {PROJECT_SUFFIX: "Project"}
             )
         if path is None:
             return
-        project, revision, opening = as_project(session), session.revision, session.opening
+        project, revision, opening = (
+            as_project(workspace),
+            workspace.revision,
+            workspace.opened_revision,
+        )
 
         def saved(_: None) -> None:
             self.saving = False
             remember_file(path)
             self._activity.announce(f"Saved {path}")
-            if session.opening == opening:
-                session.mark_saved(path, revision)
+            if workspace.opened_revision == opening:
+                workspace.mark_saved(path, revision)
                 if then:
                     self.before_losing_work(then)
 
@@ -130,10 +134,10 @@ class Documents:
         )
 
     def before_losing_work(self, then: Callable[[], object]) -> None:
-        if not self._session.unsaved:
+        if not self._workspace.unsaved:
             then()
             return
-        name = self._session.path.name if self._session.path else self._session.data.name
+        name = self._workspace.path.name if self._workspace.path else self._workspace.data.name
         answers: Answers = {
             "Save": partial(self.save, then),
             "Don't save": then,
@@ -167,7 +171,7 @@ class Documents:
         def take(project: Project) -> None:
             saved_as = project.state.get(SAVED_AS)
             self._restore(project, Path(saved_as) if saved_as else None)
-            self._session.mark_unsaved()
+            self._workspace.mark_unsaved()
             self.autosave.adopt(copy)
 
         def fail(error: Exception) -> None:
@@ -184,14 +188,14 @@ class Documents:
     def _offer_data(self, data: Dataset, target: str = "", paths: Sequence[Path] = ()) -> None:
         if len(paths) == 1:
             remember_file(paths[0])
-        self.before_losing_work(lambda: self._session.open(data, plan=Plan(target)))
+        self.before_losing_work(lambda: self._workspace.open(data, plan=Plan(target)))
 
     def _offer_project(self, path: Path, project: Project) -> None:
         remember_file(path)
         if (
-            self._session.unsaved
-            and self._session.path
-            and self._session.path.resolve() == path.resolve()
+            self._workspace.unsaved
+            and self._workspace.path
+            and self._workspace.path.resolve() == path.resolve()
         ):
             question = (
                 f"Go back to {path.name} as it was last saved?\n\nWhat you did since is lost."
@@ -205,7 +209,7 @@ class Documents:
             self.before_losing_work(partial(self._restore, project, path))
 
     def _restore(self, project: Project, path: Path | None) -> None:
-        restore(self._session, project, path)
+        restore(self._workspace, project, path)
         if project.warnings:
             tell(self._window, "\n\n".join(project.warnings))
 

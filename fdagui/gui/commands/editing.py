@@ -12,9 +12,9 @@ from fdagui.data.columns import cell_text, is_missing, is_numeric, texts
 from fdagui.gui.activity import ActivityBar
 from fdagui.gui.dialogs.form import FormDialog, number_in, text_field
 from fdagui.gui.dialogs.messages import tell
-from fdagui.gui.session import Session
 from fdagui.gui.widgets import Choice, form, label, named
 from fdagui.workspace.annotations import replicate_guess
+from fdagui.workspace.workspace import Workspace
 
 _AXIS_FIELDS = {
     "x_name": "x is",
@@ -25,40 +25,40 @@ _AXIS_FIELDS = {
 
 
 class Editing:
-    def __init__(self, window: QWidget, session: Session, activity: ActivityBar) -> None:
-        self._window, self._session, self._activity = window, session, activity
+    def __init__(self, window: QWidget, workspace: Workspace, activity: ActivityBar) -> None:
+        self._window, self._workspace, self._activity = window, workspace, activity
 
     def exclude(self) -> None:
-        self._session.edit(
-            "exclude", edits.exclude(self._session.data, self._session.selection.rows)
+        self._workspace.edit(
+            "exclude", edits.exclude(self._workspace.data, self._workspace.selection.rows)
         )
 
     def include(self) -> None:
-        self._session.edit(
-            "include", edits.include(self._session.data, self._session.selection.rows)
+        self._workspace.edit(
+            "include", edits.include(self._workspace.data, self._workspace.selection.rows)
         )
 
     def select_none(self) -> None:
-        self._session.selection.choose([])
+        self._workspace.selection.choose([])
 
     def invert(self) -> None:
-        selection = self._session.selection
+        selection = self._workspace.selection
         selection.choose(np.setdiff1d(np.arange(len(selection.ids)), selection.rows))
 
     def relabel(self) -> None:
-        session, rows = self._session, self._session.selection.rows
+        workspace, rows = self._workspace, self._workspace.selection.rows
         value = text_field("New value", hint="leave empty for “not known”")
 
         def suggest(name: str) -> None:
             value.setCompleter(
-                QCompleter(texts(np.unique(session.data.columns[name])[:200]), value)
+                QCompleter(texts(np.unique(workspace.data.columns[name])[:200]), value)
             )
 
-        name = self._column("Column", list(session.data.columns), suggest)
+        name = self._column("Column", list(workspace.data.columns), suggest)
 
         def apply() -> None:
-            session.edit(
-                "relabel", edits.relabel(session.data, rows, name.currentData(), value.text())
+            workspace.edit(
+                "relabel", edits.relabel(workspace.data, rows, name.currentData(), value.text())
             )
 
         explanation = f"Sets one column for {counted(len(rows), 'selected curve')}."
@@ -66,21 +66,21 @@ class Editing:
         value.setFocus()
 
     def add_column(self) -> None:
-        session, name = self._session, text_field("Name")
+        workspace, name = self._workspace, text_field("Name")
         FormDialog(
             self._window,
             "Add a column",
             "It starts empty. Double-click a cell to fill it, or select curves and relabel them.",
             form(name),
             verb="Add",
-            on_accept=lambda: session.edit(
-                "add column", edits.add_column(session.data, name.text())
+            on_accept=lambda: workspace.edit(
+                "add column", edits.add_column(workspace.data, name.text())
             ),
         )
 
     def cut(self) -> None:
-        session = self._session
-        columns = session.data.columns
+        workspace = self._workspace
+        columns = workspace.data.columns
         numeric = [
             n for n, cells in columns.items() if is_numeric(cells) and not is_missing(cells).all()
         ]
@@ -103,11 +103,11 @@ class Editing:
         def apply() -> None:
             words = limits.text().replace(", ", " ").replace(";", " ").split()
             cuts = [number_in(word, "Each limit") for word in words]
-            session.edit(
+            workspace.edit(
                 "cut into classes",
-                edits.cut_into_classes(session.data, name.currentData(), cuts, new_name.text()),
+                edits.cut_into_classes(workspace.data, name.currentData(), cuts, new_name.text()),
             )
-            session.set_plan(target=new_name.text().strip(), goal=None)
+            workspace.set_plan(target=new_name.text().strip(), goal=None)
 
         explanation = (
             "Makes a column of classes, and predicts it. Separate several limits with semicolons."
@@ -122,9 +122,9 @@ class Editing:
         )
 
     def average(self) -> None:
-        data = self._session.data
+        data = self._workspace.data
         name = Choice("Same sample", lambda _: None)
-        likely = self._session.plan.group or replicate_guess(data, self._session.target)
+        likely = self._workspace.plan.group or replicate_guess(data, self._workspace.target)
         names = dict.fromkeys((*data.columns, "id"))
         name.offer([("choose a column", ""), *((each, each) for each in names)], likely)
 
@@ -146,7 +146,7 @@ class Editing:
         )
 
     def crop(self) -> None:
-        curves = self._session.data.curves
+        curves = self._workspace.data.curves
         low, high = (
             text_field(name, cell_text(x))
             for name, x in zip(("From", "To"), curves.span, strict=True)
@@ -166,13 +166,13 @@ class Editing:
         self._in_background("crop", lambda data: edits.crop(data, low, high))
 
     def name_axes(self) -> None:
-        session = self._session
-        axes = session.data.curves.axes
+        workspace = self._workspace
+        axes = workspace.data.curves.axes
         fields = {key: text_field(name, getattr(axes, key)) for key, name in _AXIS_FIELDS.items()}
 
         def apply() -> None:
             names: dict[str, Any] = {key: field.text().strip() for key, field in fields.items()}
-            session.edit("name axes", edits.name_axes(session.data, replace(axes, **names)))
+            workspace.edit("name axes", edits.name_axes(workspace.data, replace(axes, **names)))
 
         explanation = "For figures and reports, such as wavelength in nm."
         FormDialog(
@@ -180,30 +180,30 @@ class Editing:
         )
 
     def write_notes(self) -> None:
-        text = named(QPlainTextEdit(self._session.notes, tabChangesFocus=True), "Your notes")
+        text = named(QPlainTextEdit(self._workspace.notes, tabChangesFocus=True), "Your notes")
         FormDialog(
             self._window,
             "Your notes",
             "They are saved with the project, and printed in reports.",
             text,
-            on_accept=lambda: self._session.set_notes(text.toPlainText().strip()),
+            on_accept=lambda: self._workspace.set_notes(text.toPlainText().strip()),
             width=540,
             height=360,
         )
 
     def _column(self, title: str, names: list[str], on_choose: Callable[[str], None]) -> Choice:
         choice = Choice(title, on_choose)
-        choice.offer([(name, name) for name in names], self._session.plan.target)
+        choice.offer([(name, name) for name in names], self._workspace.plan.target)
         on_choose(choice.currentData())
         return choice
 
     def _in_background(self, what: str, change: Callable[[Dataset], Dataset]) -> None:
         """For edits that copy the curves."""
-        before = self._session.data
+        before = self._workspace.data
 
         def apply(after: Dataset) -> None:
-            if self._session.data is before:
-                self._session.edit(what, after)
+            if self._workspace.data is before:
+                self._workspace.edit(what, after)
             else:
                 tell(self._window, f"The data changed meanwhile. Please {what} again.")
 

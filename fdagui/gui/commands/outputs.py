@@ -15,50 +15,53 @@ from fdagui.gui.dialogs.files import ask_destination
 from fdagui.gui.dialogs.form import FormDialog, text_field
 from fdagui.gui.dialogs.messages import ask
 from fdagui.gui.predict import PredictWindow
-from fdagui.gui.session import Session, Shown, State
 from fdagui.gui.widgets import Choice, form, named
 from fdagui.predict.early.decision import EarlyResult
 from fdagui.predict.model.recipe_model import Model
 from fdagui.report.reproduce import AnyResult
 from fdagui.storage.model_file import MODEL_SUFFIX, save_model
+from fdagui.workspace.runs import RunState, ShownRuns
+from fdagui.workspace.workspace import Workspace
 
 
 class Outputs:
     def __init__(
-        self, window: QWidget, session: Session, activity: ActivityBar, documents: Documents
+        self, window: QWidget, workspace: Workspace, activity: ActivityBar, documents: Documents
     ) -> None:
-        self._window, self._session, self._activity, self._documents = (
+        self._window, self._workspace, self._activity, self._documents = (
             window,
-            session,
+            workspace,
             activity,
             documents,
         )
 
     def reported(self) -> list[tuple[AnyResult, str, str]]:
         """The results on show, each with its name and comment."""
-        shown = self._session.shown
+        shown = self._workspace.shown
         if shown.candidate:
             return [(shown.candidate, shown.candidate.recipe, "")]
         return [
             (e.result, e.name, e.comment)
             for e in shown.entries
-            if e.state is State.DONE and e.result
+            if e.state is RunState.DONE and e.result
         ]
 
     def has_model(self) -> bool:
-        result = self._session.shown.result
+        result = self._workspace.shown.result
         return result is not None and (not isinstance(result, EarlyResult) or bool(result.model))
 
     def export_report(self) -> None:
-        session = self._session
+        workspace = self._workspace
         results, names, comments = zip(*self.reported(), strict=True)
-        stem = f"{Path(session.data.name).stem} report"
+        stem = f"{Path(workspace.data.name).stem} report"
         if not (
             path := ask_destination(self._window, "Export the report", stem, report.REPORT_FORMATS)
         ):
             return
         check_output(
-            path, report.REPORT_FORMATS, session.data.source.paths if session.data.source else ()
+            path,
+            report.REPORT_FORMATS,
+            workspace.data.source.paths if workspace.data.source else (),
         )
         write = partial(
             report.write_report,
@@ -66,8 +69,8 @@ class Outputs:
             path,
             names=names,
             comments=comments,
-            notes=session.notes,
-            project=session.path,
+            notes=workspace.notes,
+            project=workspace.path,
         )
         self._activity.start(
             "Writing the report",
@@ -114,7 +117,7 @@ class Outputs:
 
     def copy(self, spell: Callable[[AnyResult, Path | None], str]) -> None:
         """Copy the shown result as `report.as_python` or `report.as_command` spells it."""
-        session, result = self._session, self._session.shown.result
+        workspace, result = self._workspace, self._workspace.shown.result
         assert result
 
         def put(text: str) -> None:
@@ -122,10 +125,10 @@ class Outputs:
             self._activity.announce("Copied. Run it to repeat this analysis.")
 
         def start() -> None:
-            path = session.path
+            path = workspace.path
             self._activity.start("Copying", lambda _: spell(result, path), put)
 
-        if result.data.source or (session.path and not session.unsaved):
+        if result.data.source or (workspace.path and not workspace.unsaved):
             start()
         else:
             question = "No file holds these data, so the copy reads the project. Save it now?"
@@ -136,7 +139,7 @@ class Outputs:
             )
 
     def rename(self) -> None:
-        session, entry = self._session, self._session.shown.entry
+        workspace, entry = self._workspace, self._workspace.shown.entry
         assert entry
         name = text_field("Name", entry.name)
         comment = named(QPlainTextEdit(entry.comment, tabChangesFocus=True), "Comment")
@@ -145,7 +148,7 @@ class Outputs:
         def apply() -> None:
             if not name.text().strip():
                 raise InputError("Give the run a name.")
-            session.update(entry, name=name.text().strip(), comment=comment.toPlainText().strip())
+            workspace.rename(entry, name.text().strip(), comment.toPlainText().strip())
 
         FormDialog(
             self._window,
@@ -157,14 +160,14 @@ class Outputs:
         )
 
     def remove(self) -> None:
-        entries = self._session.shown.entries
+        entries = self._workspace.shown.entries
 
         def apply() -> None:
             for entry in entries:
-                if entry in self._session.entries:
-                    self._session.remove(entry)
+                if entry in self._workspace.entries:
+                    self._workspace.remove(entry)
 
-        if any(entry.state is State.DONE for entry in entries):
+        if any(entry.state is RunState.DONE for entry in entries):
             what = f"“{entries[0].name}”" if len(entries) == 1 else f"these {len(entries)} runs"
             ask(
                 self._window,
@@ -175,7 +178,7 @@ class Outputs:
             apply()
 
     def compare(self) -> None:
-        self._session.show(Shown(compared=tuple(self._session.finished)))
+        self._workspace.show(ShownRuns(compared=tuple(self._workspace.finished)))
 
     def _with_models(self, then: Callable[[dict[str, Model]], object]) -> None:
         result, name, _ = self.reported()[0]

@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QWidget
 
 from fdagui.data import InputError
 from fdagui.gui.dialogs.form import FormDialog, count_field, number_in, text_field
-from fdagui.gui.runner import Runner
-from fdagui.gui.session import Session
 from fdagui.gui.widgets import Choice, form, holding
 from fdagui.plugin.registry import registry
 from fdagui.predict.early.search import DEFAULT_MARGIN
 from fdagui.predict.validation.settings import MOST_PERMUTATIONS, MOST_REPEATS, Plan
 from fdagui.recipes.building import obstacle
+from fdagui.workspace.run_queue import RunQueue
+from fdagui.workspace.workspace import Workspace
 
 _SCHEMES = (
     ("Cross-validation in folds", "kfold"),
@@ -32,8 +32,8 @@ def validation_name(plan: Plan) -> str:
     return (f"Test on {plan.test}" if plan.test else names[scheme]) + shuffles
 
 
-def ask_validation(parent: QWidget, session: Session) -> None:
-    plan, count = session.plan, len(session.data)
+def ask_validation(parent: QWidget, workspace: Workspace) -> None:
+    plan, count = workspace.plan, len(workspace.data)
     kind, size = plan.scheme()
     scheme = Choice("Method", lambda _: show_rows())
     scheme.offer(_SCHEMES, "test" if plan.test else kind)
@@ -65,13 +65,13 @@ def ask_validation(parent: QWidget, session: Session) -> None:
     def apply() -> None:
         chosen, condition = scheme.currentData(), test.text().strip()
         if chosen == "test":
-            session.data.matching(condition)
+            workspace.data.matching(condition)
         cv = {
             "kfold": f"kfold:{folds.value()}",
             "loo": "loo",
             "holdout": f"holdout:{tested.value()}",
         }
-        session.set_plan(
+        workspace.set_plan(
             cv=cv.get(chosen, Plan.cv),
             repeats=repeats.value() if repeats in uses[chosen] else 1,
             test=condition if chosen == "test" else None,
@@ -86,8 +86,8 @@ def ask_validation(parent: QWidget, session: Session) -> None:
     FormDialog(parent, "Validation", explanation, fields, None, on_accept=apply)
 
 
-def ask_early(parent: QWidget, session: Session, runner: Runner) -> None:
-    target = session.target
+def ask_early(parent: QWidget, workspace: Workspace, runner: RunQueue) -> None:
+    target = workspace.target
     if not target or not target.classes:
         raise InputError(
             "An early decision is a choice between classes. Choose a column of classes under "
@@ -95,8 +95,8 @@ def ask_early(parent: QWidget, session: Session, runner: Runner) -> None:
         )
     own = (
         []
-        if session.recipe_fault or obstacle(session.recipe, "classification")
-        else [str(session.recipe)]
+        if workspace.recipe_fault or obstacle(workspace.recipe, "classification")
+        else [str(workspace.recipe)]
     )
     recipe = Choice("Recipe", lambda _: None, "It is fitted afresh on each start of the curve.")
     default = registry().defaults().early

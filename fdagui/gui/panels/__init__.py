@@ -1,1 +1,1 @@
-"""The parts of the main window. Each observes the session, and never another panel."""
+"""The parts of the main window. Each observes the workspace, and never another panel."""

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QFrame, QMenu
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.validation import ask_validation, validation_name
 from fdagui.gui.panels.recipe import RecipeEditor
-from fdagui.gui.session import Session
 from fdagui.gui.widgets import (
     Choice,
     button,
@@ -27,14 +26,15 @@ from fdagui.gui.widgets import (
 from fdagui.plugin.registry import registry
 from fdagui.recipes.building import obstacle, recipe_of
 from fdagui.workspace.annotations import marked_test_sets
+from fdagui.workspace.workspace import Workspace
 
 _USUAL = ("kfold:5", 1), ("kfold:10", 1), ("kfold:5", 5), ("loo", 1)
 
 
 class AnalysisPanel(QFrame):
-    def __init__(self, session: Session, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
-        self._session = session
+        self._workspace = workspace
         self.find_best = actions.button("find_best", "Find best model", "primary", "auto-fix")
         self.find_best.setMinimumHeight(36)
         self.early = actions.button("early", "Decide early…", "link", "timer-outline")
@@ -48,7 +48,7 @@ class AnalysisPanel(QFrame):
             "book-open-outline",
         )
         presets.setMenu(self.presets)
-        self.editor = RecipeEditor(session)
+        self.editor = RecipeEditor(workspace)
         self.add_step = actions.button("add_step", "Add step", symbol="plus")
         self.run = actions.button("run", "Run", symbol="play")
         self.hint = label(role="muted", wrap=True)
@@ -72,40 +72,40 @@ class AnalysisPanel(QFrame):
         )
         layout.setStretchFactor(area, 1)
         styled(self, "panel").setLayout(layout)
-        for signal in (session.data_changed, session.plan_changed):
+        for signal in (workspace.data_changed, workspace.plan_changed):
             signal.connect(self._offer_validations)
             signal.connect(self._explain)
-        session.recipe_changed.connect(self._explain)
-        session.step_added.connect(self.editor.unfold)
+        workspace.recipe_changed.connect(self._explain)
+        workspace.step_added.connect(self.editor.unfold)
         self.editor.unfolded.connect(
             lambda card: QTimer.singleShot(30, card, lambda: area.ensureWidgetVisible(card, 0, 0))
         )
 
     def _explain(self) -> None:
-        session = self._session
-        steps, whole = session.recipe.steps, session.recipe.steps and session.recipe.goals
-        wrong = session.recipe_fault or (session.recipe_obstacle if whole else "")
+        workspace = self._workspace
+        steps, whole = workspace.recipe.steps, workspace.recipe.steps and workspace.recipe.goals
+        wrong = workspace.recipe_fault or (workspace.recipe_obstacle if whole else "")
         say(self.fault, wrong)
-        self.early.setVisible(session.goal == "classification")
+        self.early.setVisible(workspace.goal == "classification")
         start = (
             "A recipe is a few steps that end in a predictor. Add steps, or start from a preset."
         )
-        say(self.hint, "" if wrong else session.recipe_obstacle if steps else start)
+        say(self.hint, "" if wrong else workspace.recipe_obstacle if steps else start)
 
     def _offer_presets(self) -> None:
         self.presets.clear()
         for preset in registry().presets():
             recipe = recipe_of(preset.recipe)
-            if recipe and not obstacle(recipe, self._session.goal):
+            if recipe and not obstacle(recipe, self._workspace.goal):
                 action = self.presets.addAction(
-                    literal(preset.title), partial(self._session.set_recipe, recipe)
+                    literal(preset.title), partial(self._workspace.set_recipe, recipe)
                 )
                 action.setToolTip(tip(f"{preset.description}\n{preset.recipe}"))
 
     def _offer_validations(self) -> None:
-        plan = self._session.plan
+        plan = self._workspace.plan
         options = [{"cv": cv, "repeats": n, "test": None, "permutations": 0} for cv, n in _USUAL]
-        options += [{**options[0], "test": test} for test in marked_test_sets(self._session.data)]
+        options += [{**options[0], "test": test} for test in marked_test_sets(self._workspace.data)]
         current = {name: getattr(plan, name) for name in options[0]}
         self._validations = options + [current] * (current not in options)
         names = [validation_name(replace(plan, **option)) for option in self._validations]
@@ -117,6 +117,6 @@ class AnalysisPanel(QFrame):
     def _choose_validation(self, position: int) -> None:
         if position < 0:
             self._offer_validations()
-            ask_validation(self, self._session)
+            ask_validation(self, self._workspace)
         else:
-            self._session.set_plan(**self._validations[position])
+            self._workspace.set_plan(**self._validations[position])

@@ -10,13 +10,13 @@ from fdagui.data import Dataset, Indices, InputError, edits
 from fdagui.data.columns import cell_text, is_numeric
 from fdagui.gui import exports
 from fdagui.gui.dialogs.messages import tell
-from fdagui.gui.session import Session
 from fdagui.gui.theme import theme
 from fdagui.gui.views.table import LEFT, RIGHT, Grid, Index, Role
 from fdagui.gui.widgets import tip
 from fdagui.gui.worker import Latest
 from fdagui.plugin.views import Cell
 from fdagui.workspace.annotations import filtered, sorted_rows
+from fdagui.workspace.workspace import Workspace
 
 _MOST_RANGES = 200
 """Qt's own selection slows with each separate range, so beyond this rows are only tinted."""
@@ -28,9 +28,9 @@ _EDITING = _VIEWING | Qt.ItemFlag.ItemIsEditable
 class CurveModel(QAbstractTableModel):
     refused = Signal(str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._session = session
+        self._workspace = workspace
         self.names: list[str] = []
         self.order: Indices = np.arange(0)
         """The Dataset row on each line."""
@@ -61,7 +61,7 @@ class CurveModel(QAbstractTableModel):
             *(RIGHT if is_numeric(c) else LEFT for c in data.columns.values()),
         ]
         self._excluded = np.isin(np.arange(len(data)), data.excluded)
-        self.chosen = np.isin(np.arange(len(data)), self._session.selection.rows)
+        self.chosen = np.isin(np.arange(len(data)), self._workspace.selection.rows)
         if not same:
             self.endResetModel()
 
@@ -96,18 +96,18 @@ class CurveModel(QAbstractTableModel):
         return _EDITING if index.column() else _TICKING
 
     def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
-        session, rows = self._session, [int(self.order[index.row()])]
+        workspace, rows = self._workspace, [int(self.order[index.row()])]
         if role == Role.CheckStateRole:
             what, change = (
                 ("include", edits.include)
                 if self._excluded[rows[0]]
                 else ("exclude", edits.exclude)
             )
-            session.edit(what, change(session.data, rows))
+            workspace.edit(what, change(workspace.data, rows))
         elif value != self.data(index, Role.EditRole):
             try:
                 name = self.names[index.column()]
-                session.edit("relabel", edits.relabel(session.data, rows, name, str(value)))
+                workspace.edit("relabel", edits.relabel(workspace.data, rows, name, str(value)))
             except InputError as error:
                 self.refused.emit(str(error))
                 return False
@@ -128,10 +128,10 @@ def _brief(cell: Cell) -> str:
 class CurveTable(Grid):
     arranged = Signal()
 
-    def __init__(self, session: Session) -> None:
-        self.lines = CurveModel(session)
+    def __init__(self, workspace: Workspace) -> None:
+        self.lines = CurveModel(workspace)
         super().__init__(self.lines, "Curves and their annotations")
-        self._session = session
+        self._workspace = workspace
         self._query = ""
         self._syncing = False
         self._jobs = Latest(self)
@@ -145,10 +145,10 @@ class CurveTable(Grid):
         header.sectionPressed.disconnect()  # Pressing a heading would select every row.
         self.lines.refused.connect(lambda message: tell(self.window(), message))
         self.selectionModel().selectionChanged.connect(self._choose)
-        session.data_changed.connect(self._load)
-        session.opened.connect(self._start_afresh)
-        session.plan_changed.connect(self._put_target_first)
-        session.selection.changed.connect(self._follow)
+        workspace.data_changed.connect(self._load)
+        workspace.opened.connect(self._start_afresh)
+        workspace.plan_changed.connect(self._put_target_first)
+        workspace.selection.changed.connect(self._follow)
 
     def filter(self, query: str) -> None:
         self._query = query
@@ -164,9 +164,9 @@ class CurveTable(Grid):
         exports.copy_cells([lines.names, *([lines.cell(row, k) for k in columns] for row in rows)])
 
     def _load(self) -> None:
-        data, lines = self._session.data, self.lines
+        data, lines = self._workspace.data, self.lines
         other_columns = lines.names != ["id", *data.columns]
-        other_curves = len(lines.chosen) != len(data) or not self._session.undo_steps
+        other_curves = len(lines.chosen) != len(data) or not self._workspace.history.done
         self._arrange(np.arange(len(data)) if other_curves else lines.order)
         if other_columns or other_curves:
             sample = [*range(len(data))][:: 1 + len(data) // 30]
@@ -186,13 +186,13 @@ class CurveTable(Grid):
     def _put_target_first(self) -> None:
         names, header = self.lines.names, self.horizontalHeader()
         wanted = sorted(
-            range(len(names)), key=lambda k: (k > 0, names[k] != self._session.plan.target)
+            range(len(names)), key=lambda k: (k > 0, names[k] != self._workspace.plan.target)
         )
         for place, position in enumerate(wanted):
             header.moveSection(header.visualIndex(position), place)
 
     def _rearrange(self) -> None:
-        data, query, header = self._session.data, self._query, self.horizontalHeader()
+        data, query, header = self._workspace.data, self._query, self.horizontalHeader()
         position = header.sortIndicatorSection()
         name = self.lines.names[position] if 0 <= position < len(self.lines.names) else None
         falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
@@ -205,7 +205,7 @@ class CurveTable(Grid):
 
     def _arrange(self, order: Indices) -> None:
         moved = not np.array_equal(order, self.lines.order)
-        self.lines.arrange(self._session.data, order)
+        self.lines.arrange(self._workspace.data, order)
         if moved or not self.selectionModel().hasSelection() or not self.lines.chosen.any():
             self._follow()
         self._put_target_first()
@@ -219,12 +219,12 @@ class CurveTable(Grid):
             self.lines.order[part.top() : part.bottom() + 1] for part in self.selected_ranges()
         ]
         self._syncing = True
-        self._session.selection.choose(np.concatenate([np.arange(0), *parts]))
+        self._workspace.selection.choose(np.concatenate([np.arange(0), *parts]))
         self._syncing = False
 
     def _follow(self) -> None:
         lines = self.lines
-        lines.chosen = np.isin(np.arange(len(lines.chosen)), self._session.selection.rows)
+        lines.chosen = np.isin(np.arange(len(lines.chosen)), self._workspace.selection.rows)
         self.viewport().update()
         if self._syncing:
             return

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 
 from fdagui.data import Dataset, Target
 from fdagui.gui.dialogs.messages import explained
-from fdagui.gui.session import Display, Session, has_views
 from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.grid import PlotGrid
 from fdagui.gui.widgets import Choice, column, label, row, say, styled, tool
@@ -26,6 +25,8 @@ from fdagui.running.pictures import (
     explore,
     overlays,
 )
+from fdagui.workspace.runs import has_views
+from fdagui.workspace.workspace import Display, Workspace
 
 _TOOLS = {
     Tool.SELECT: ("cursor-default-outline", "Click a curve, or drag across several. Ctrl adds."),
@@ -63,9 +64,9 @@ class _Request(NamedTuple):
 
 
 class CurvesPanel(QFrame):
-    def __init__(self, session: Session, crop_to: Callable[[float, float], None]) -> None:
+    def __init__(self, workspace: Workspace, crop_to: Callable[[float, float], None]) -> None:
         super().__init__()
-        self._session = session
+        self._workspace = workspace
         self._jobs = Latest(self)
         self._asked: _Request | None = None
         self._plots: list[Plot] = []
@@ -74,7 +75,7 @@ class CurvesPanel(QFrame):
         self.colour = self._choice("colour", "Colour by", "The column that gives the colours", 10)
         self.channel = self._choice("channel", "Channel", "The channels to show", 7)
         self.stage = self._choice("stage", "Preview", "Before or after the recipe's steps", 10)
-        self.grid = PlotGrid(session.selection)
+        self.grid = PlotGrid(workspace.selection)
         self._exclusive = QButtonGroup(self)
         self.tools = {each: self._tool_button(each) for each in _TOOLS}
         self.message = label(role="error", wrap=True)
@@ -93,12 +94,12 @@ class CurvesPanel(QFrame):
         # Several changes often come together, and one drawing serves them all.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh)
-        session.changed.connect(self._soon.start)
-        session.views_ready.connect(self._soon.start)
-        session.data_changed.connect(self._forget_other_curves)
+        workspace.changed.connect(self._soon.start)
+        workspace.views_ready.connect(self._soon.start)
+        workspace.data_changed.connect(self._forget_other_curves)
 
     def _choice(self, field: str, name: str, help: str, letters: int) -> Choice:
-        choice = Choice(name, lambda value: self._session.set_display(**{field: value}), help)
+        choice = Choice(name, lambda value: self._workspace.set_display(**{field: value}), help)
         choice.setMinimumContentsLength(letters)
         choice.setMinimumWidth(60)
         return choice
@@ -112,27 +113,32 @@ class CurvesPanel(QFrame):
 
     def _forget_other_curves(self) -> None:
         """Until the new plots are ready, old ones must not select rows that mean other curves."""
-        before, now = self._asked, self._session.data
+        before, now = self._asked, self._workspace.data
         if before and (before.data.ids != now.ids or before.data.name != now.name):
             self._jobs.drop()
             self._asked = None
             self._show(([], ""))
 
     def _refresh(self) -> None:
-        session, display = self._session, self._session.display
-        if not session.has_data:
+        workspace, display = self._workspace, self._workspace.display
+        if not workspace.has_data:
             return
-        steps = Recipe(curve_steps(session.recipe))
+        steps = Recipe(curve_steps(workspace.recipe))
         stages = {"raw": (None,), "processed": (steps,), "both": (None, steps)}
         shown = stages[display.stage if steps.steps else "raw"]
         asked = _Request(
-            session.data, session.target, display.picture, display.colour, display.channel, shown
+            workspace.data,
+            workspace.target,
+            display.picture,
+            display.colour,
+            display.channel,
+            shown,
         )
         if asked == self._asked and self.stage.isHidden() != bool(steps.steps):
             self._draw()
             return
         self._asked = asked
-        self._offer_choices(session.data, display)
+        self._offer_choices(workspace.data, display)
         self.stage.setVisible(bool(steps.steps))
         self._jobs.start(asked.plots, self._show)
 
@@ -157,9 +163,9 @@ class CurvesPanel(QFrame):
 
     def _draw(self) -> None:
         """With what matters to the shown result, if that was made from these data."""
-        session, display = self._session, self._session.display
-        entry, result = session.shown.entry, session.shown.result
-        fresh = entry and result and has_views(result) and not session.is_stale(entry)
+        workspace, display = self._workspace, self._workspace.display
+        entry, result = workspace.shown.entry, workspace.shown.result
+        fresh = entry and result and has_views(result) and not workspace.is_stale(entry)
         result = result if fresh and display.importance and display.picture == CURVES else None
         if self._drawn == (result, display.reverse_x):
             return
@@ -169,6 +175,6 @@ class CurvesPanel(QFrame):
             layers = plot.layers
             if isinstance(layers[0], Bundle) and plot.title.partition(":")[0] == CURVES:
                 layers += extra.get(layers[0].channel, ())
-            reverse = display.reverse_x and plot.x_label == session.data.curves.axes.x_label
+            reverse = display.reverse_x and plot.x_label == workspace.data.curves.axes.x_label
             plots.append(replace(plot, layers=layers, reverse_x=reverse))
         self.grid.draw(plots, paired=bool(self._asked and len(self._asked.stages) > 1))

@@ -8,11 +8,11 @@ from fdagui.data.columns import is_numeric
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.reading import show_text
 from fdagui.gui.panels.curve_table import CurveTable
-from fdagui.gui.session import Session
 from fdagui.gui.widgets import Choice, Elided, button, column, form, label, named, row, say, styled
 from fdagui.gui.worker import Latest
 from fdagui.predict.validation.settings import NO_GROUPS
 from fdagui.workspace.annotations import Remarks, remarks
+from fdagui.workspace.workspace import Workspace
 
 _EDITS = (
     ("exclude", "include", "relabel"),
@@ -23,25 +23,25 @@ _NOTE_LETTERS = 110
 
 
 class DataPanel(QFrame):
-    def __init__(self, session: Session, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
-        self._session = session
+        self._workspace = workspace
         self._jobs = Latest(self)
         self._remarks = Remarks((), None)
         self._name, self._summary = Elided(role="title"), label(role="muted", wrap=True)
         self.target = Choice(
             "Predict",
-            lambda name: session.set_plan(target=name, goal=None),
+            lambda name: workspace.set_plan(target=name, goal=None),
             "The column that the curves should predict (the target, or response).",
         )
         self.task = Choice(
             "Treat as",
-            lambda task: session.set_plan(goal=task),
+            lambda task: workspace.set_plan(goal=task),
             "Amounts are predicted by regression, and classes by classification.",
         )
         self.group = Choice(
             "Same sample",
-            lambda name: session.set_plan(group=name),
+            lambda name: workspace.set_plan(group=name),
             "Curves with the same value here are replicates. They are never split between "
             "learning and testing (grouped cross-validation), which would flatter the score.",
         )
@@ -52,7 +52,7 @@ class DataPanel(QFrame):
             "Filter the table",
             "Any text, or a condition such as  fat > 20  or  class = large",
         )
-        self.table = CurveTable(session)
+        self.table = CurveTable(workspace)
         self._count = Elided(role="muted")
         self._exclude, self._include = (
             actions.button("exclude", "Exclude"),
@@ -86,13 +86,13 @@ class DataPanel(QFrame):
         self.table.arranged.connect(self._show_count)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._offer_edits)
-        session.data_changed.connect(self._refresh)
-        session.plan_changed.connect(self._refresh)
-        session.opened.connect(self.search.clear)
-        session.selection.changed.connect(self._show_count)
+        workspace.data_changed.connect(self._refresh)
+        workspace.plan_changed.connect(self._refresh)
+        workspace.opened.connect(self.search.clear)
+        workspace.selection.changed.connect(self._show_count)
 
     def _refresh(self) -> None:
-        data, plan, target = self._session.data, self._session.plan, self._session.target
+        data, plan, target = self._workspace.data, self._workspace.plan, self._workspace.target
         self._name.setText(data.name)
         self._summary.setText("\n".join(data.summary.rsplit(", ", 1)))
         self.target.offer(
@@ -101,20 +101,20 @@ class DataPanel(QFrame):
         self.target.setEnabled(bool(data.columns))
         self._no_columns.setVisible(not data.columns)
         self.task.offer(
-            [("amounts", "regression"), ("classes", "classification")], self._session.goal
+            [("amounts", "regression"), ("classes", "classification")], self._workspace.goal
         )
         self._form.setRowVisible(self.task, bool(target) and is_numeric(data.columns[plan.target]))
         self._show_remarks(Remarks(data.notes, self._remarks.replicate_column))
         self._jobs.start(lambda _: remarks(data, target), self._show_remarks)
 
     def _show_remarks(self, found: Remarks) -> None:
-        self._remarks, plan = found, self._session.plan
+        self._remarks, plan = found, self._workspace.plan
         automatic = (
             f"automatic: {found.replicate_column}" if found.replicate_column else "automatic"
         )
         columns = [
             name
-            for name in dict.fromkeys(("id", *self._session.data.columns))
+            for name in dict.fromkeys(("id", *self._workspace.data.columns))
             if name != plan.target
         ]
         self.group.offer(
@@ -127,8 +127,8 @@ class DataPanel(QFrame):
 
     def _show_count(self) -> None:
         data, chosen, listed = (
-            self._session.data,
-            self._session.selection.rows,
+            self._workspace.data,
+            self._workspace.selection.rows,
             len(self.table.lines.order),
         )
         parts = [f"{len(chosen):,} selected"] * bool(len(chosen))

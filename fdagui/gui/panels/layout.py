@@ -10,23 +10,23 @@ from fdagui.gui.panels.curves import CurvesPanel
 from fdagui.gui.panels.data import DataPanel
 from fdagui.gui.panels.results import ResultsPanel
 from fdagui.gui.panels.runs import RunsPanel
-from fdagui.gui.session import Session
 from fdagui.gui.settings import settings
 from fdagui.gui.widgets import column
+from fdagui.workspace.workspace import Workspace
 
 _SIDE_SHARE = 0.17
 _NARROWEST_SIDE = 280
 
 
 class Panels(QWidget):
-    def __init__(self, session: Session, actions: Actions, editing: Editing) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, editing: Editing) -> None:
         super().__init__()
-        self._session = session
-        self.data = DataPanel(session, actions)
-        self.curves = CurvesPanel(session, editing.crop_to)
-        self.results = ResultsPanel(session, actions)
-        self.analysis = AnalysisPanel(session, actions)
-        self.runs = RunsPanel(session, actions)
+        self._workspace = workspace
+        self.data = DataPanel(workspace, actions)
+        self.curves = CurvesPanel(workspace, editing.crop_to)
+        self.results = ResultsPanel(workspace, actions)
+        self.analysis = AnalysisPanel(workspace, actions)
+        self.runs = RunsPanel(workspace, actions)
         middle = _splitter(Qt.Orientation.Vertical, self.curves, self.results)
         right = _splitter(Qt.Orientation.Vertical, self.analysis, self.runs)
         across = _splitter(Qt.Orientation.Horizontal, self.data, middle, right)
@@ -41,7 +41,7 @@ class Panels(QWidget):
         actions["exclude"].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         for part in (self.data, middle):
             part.addAction(actions["exclude"])
-        session.runs_changed.connect(self._suit_runs)
+        workspace.runs_changed.connect(self._suit_runs)
 
     def showEvent(self, event: object) -> None:
         if not self._laid_out:
@@ -63,12 +63,12 @@ class Panels(QWidget):
         self._share_height()
 
     def _suit_runs(self) -> None:
-        if bool(self._session.entries) != self._had_runs:
+        if bool(self._workspace.entries) != self._had_runs:
             self._share_height()
 
     def _share_height(self) -> None:
         """The curves have most of it until there is a result to read."""
-        self._had_runs = bool(self._session.entries)
+        self._had_runs = bool(self._workspace.entries)
         self._size("middle", [4_200, 5_800] if self._had_runs else [8_000, 2_000])
         self._size("right", [6_000, 4_000] if self._had_runs else [8_000, 2_000])
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from fdagui.data import InputError
 from fdagui.gui.dialogs.reading import show_method
 from fdagui.gui.panels.parameters import ParameterForm
-from fdagui.gui.session import Session
 from fdagui.gui.theme import icon
 from fdagui.gui.widgets import (
     Elided,
@@ -26,6 +25,7 @@ from fdagui.gui.widgets import (
 )
 from fdagui.recipes.building import in_use, with_values
 from fdagui.recipes.text import Recipe, RecipeStep, is_auto, parse_values
+from fdagui.workspace.workspace import Workspace
 
 
 class StepCard(QFrame):
@@ -84,9 +84,9 @@ class StepCard(QFrame):
 class RecipeEditor(QWidget):
     unfolded = Signal(QWidget)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._session = session
+        self._workspace = workspace
         self._unfolded: int | None = None
         self.cards: list[StepCard] = []
         self._list = column(spacing=4)
@@ -97,7 +97,7 @@ class RecipeEditor(QWidget):
             "The same text works on the command line and in Python.",
         )
         self.text.editingFinished.connect(self._read_text)
-        session.recipe_changed.connect(self._refresh)
+        workspace.recipe_changed.connect(self._refresh)
 
     def unfold(self, position: int, toggle: bool = False) -> None:
         self._unfolded = None if toggle and position == self._unfolded else position
@@ -122,13 +122,13 @@ class RecipeEditor(QWidget):
         self._change(change)
 
     def _change(self, change: Callable[[list[RecipeStep]], object]) -> None:
-        steps = list(self._session.recipe.steps)
+        steps = list(self._workspace.recipe.steps)
         try:
             change(steps)
         except InputError as error:
-            self._session.set_recipe(self._session.recipe, str(error))
+            self._workspace.set_recipe(self._workspace.recipe, str(error))
         else:
-            self._session.set_recipe(Recipe(tuple(steps)))
+            self._workspace.set_recipe(Recipe(tuple(steps)))
 
     def _read_text(self) -> None:
         if not self.text.isModified():
@@ -136,15 +136,15 @@ class RecipeEditor(QWidget):
         self.text.setModified(False)
         text = self.text.text().strip()
         try:
-            self._session.set_recipe(
+            self._workspace.set_recipe(
                 Recipe.parse(text) if text and not is_auto(text) else Recipe(()),
                 "To run 'auto', press Find best model." * is_auto(text),
             )
         except InputError as error:
-            self._session.set_recipe(self._session.recipe, str(error))
+            self._workspace.set_recipe(self._workspace.recipe, str(error))
 
     def _refresh(self) -> None:
-        steps, faulty = self._session.recipe.steps, bool(self._session.recipe_fault)
+        steps, faulty = self._workspace.recipe.steps, bool(self._workspace.recipe_fault)
         if [card.step.method for card in self.cards] != [step.method for step in steps]:
             for card in self.cards:
                 if card.form:
@@ -157,5 +157,5 @@ class RecipeEditor(QWidget):
             card.show_step(step, position == self._unfolded, faulty and bool(card.form))
         self.setVisible(bool(steps))
         if not faulty:
-            self.text.setText(str(self._session.recipe))
+            self.text.setText(str(self._workspace.recipe))
             self.text.setCursorPosition(0)

@@ -7,8 +7,6 @@ from PySide6.QtWidgets import QApplication, QFrame
 
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
-from fdagui.gui.selection import CurveSelection
-from fdagui.gui.session import Entry, Session, Shown, State, has_views
 from fdagui.gui.views.sections import SectionTabs
 from fdagui.gui.widgets import Elided, button, column, label, placeholder, row, say, styled
 from fdagui.gui.worker import Latest
@@ -17,6 +15,9 @@ from fdagui.plugin.views import Section
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validated import Result
 from fdagui.report.reproduce import AnyResult
+from fdagui.workspace.runs import RunEntry, RunState, ShownRuns, has_views
+from fdagui.workspace.selection import CurveSelection
+from fdagui.workspace.workspace import Workspace
 
 _STALE = "Made from earlier data. Run it again to use the curves and labels as they are now."
 _CANDIDATE = "One of many that were tried, so its score may be lucky: report the search's own."
@@ -31,9 +32,9 @@ _NO_LABELS = (
 
 
 class ResultsPanel(QFrame):
-    def __init__(self, session: Session, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
-        self._session = session
+        self._workspace = workspace
         self._jobs = Latest(self)
         self._showing: object = None
         self._details = ""
@@ -70,18 +71,18 @@ class ResultsPanel(QFrame):
         for stretching in (self.message, self.tabs):
             layout.setStretchFactor(stretching, 1)
         styled(self, "panel").setLayout(layout)
-        for signal in (session.shown_changed, session.data_changed, session.plan_changed):
+        for signal in (workspace.shown_changed, workspace.data_changed, workspace.plan_changed):
             signal.connect(self._refresh)
 
     def _refresh(self) -> None:
-        session, shown = self._session, self._session.shown
+        workspace, shown = self._workspace, self._workspace.shown
         entry, result = shown.entry, shown.result
         self._name.setText(
             shown.candidate.recipe if shown.candidate else entry.name if entry else ""
         )
-        stale = any(map(session.is_stale, shown.entries))
+        stale = any(map(workspace.is_stale, shown.entries))
         say(self.warning, _STALE if stale else _CANDIDATE if shown.candidate else "")
-        linked = bool(entry and entry.data.ids == session.data.ids)
+        linked = bool(entry and entry.data.ids == workspace.data.ids)
         showing = (result, linked, entry.comment) if result and entry else None
         if showing and showing == self._showing:
             return
@@ -95,7 +96,9 @@ class ResultsPanel(QFrame):
             self._show_unfinished(entry)
         else:
             self._show(
-                message=_INVITATION.format(session.plan.target) if session.target else _NO_LABELS
+                message=_INVITATION.format(workspace.plan.target)
+                if workspace.target
+                else _NO_LABELS
             )
 
     def _show(
@@ -115,13 +118,13 @@ class ResultsPanel(QFrame):
         self.tabs.show_sections(sections, selection or CurveSelection())
         self.tabs.setVisible(bool(sections))
 
-    def _show_result(self, entry: Entry, result: AnyResult, linked: bool) -> None:
+    def _show_result(self, entry: RunEntry, result: AnyResult, linked: bool) -> None:
         def show(sections: Sequence[Section]) -> None:
-            selection = self._session.selection if linked else CurveSelection(result.data.ids)
+            selection = self._workspace.selection if linked else CurveSelection(result.data.ids)
             self._show(
                 result.headline, result.verdict, (*sections, *_notes(entry, result)), selection
             )
-            self._session.views_ready.emit()
+            self._workspace.views_ready.emit()
 
         def fail(error: Exception) -> None:
             message, details = explained(error)
@@ -133,9 +136,9 @@ class ResultsPanel(QFrame):
             self._show(result.headline, result.verdict, message="Drawing the figures…")
             self._jobs.start(lambda _: result.sections, show, fail)
 
-    def _show_unfinished(self, entry: Entry) -> None:
-        if entry.state is State.FAILED:
-            message, details = entry.error
+    def _show_unfinished(self, entry: RunEntry) -> None:
+        if entry.error:
+            message, details = explained(entry.error)
             self._show(
                 "This run could not be done",
                 message=f"{message}\n\nNothing was lost.",
@@ -148,16 +151,16 @@ class ResultsPanel(QFrame):
             )
             self._show(f"So far: {entry.result.headline}", advice, [so_far])
         else:
-            waiting = entry.state is State.QUEUED
+            waiting = entry.state is RunState.QUEUED
             self._show(
                 message="Waiting for the run before it." if waiting else "Fitting and validating…"
             )
 
-    def _compare(self, shown: Shown) -> None:
+    def _compare(self, shown: ShownRuns) -> None:
         rivals: dict[tuple[str, str], list[tuple[Result, str]]] = {}
         for entry in shown.compared:
-            if entry.state is State.DONE and isinstance(entry.result, Result):
-                name = entry.name + " (earlier data)" * self._session.is_stale(entry)
+            if entry.state is RunState.DONE and isinstance(entry.result, Result):
+                name = entry.name + " (earlier data)" * self._workspace.is_stale(entry)
                 rivals.setdefault((entry.target, entry.result.task), []).append(
                     (entry.result, name)
                 )
@@ -180,7 +183,7 @@ class ResultsPanel(QFrame):
         )
 
 
-def _notes(entry: Entry, result: AnyResult) -> list[Section]:
+def _notes(entry: RunEntry, result: AnyResult) -> list[Section]:
     texts = [Text("Your comment", entry.comment)] if entry.comment else []
     if result.notes:
         texts.append(Text("On the data and the validation", "\n\n".join(result.notes)))

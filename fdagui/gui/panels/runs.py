@@ -7,14 +7,16 @@ from PySide6.QtGui import QColor, QFont, QKeySequence, QPainter, QShortcut
 from PySide6.QtWidgets import QFrame, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
 
 from fdagui.gui.commands.actions import Actions
-from fdagui.gui.session import Entry, Session, Shown, State
 from fdagui.gui.theme import theme
 from fdagui.gui.views.table import LEFT, Index, Role
 from fdagui.gui.widgets import column, label, named, placeholder, row, styled, tip
 from fdagui.predict.validated import Result
 from fdagui.recipes.building import recipe_of
+from fdagui.workspace.runs import RunEntry, RunState, ShownRuns
+from fdagui.workspace.workspace import Workspace
 
 _DETAIL = Role.UserRole
+_STATES = {RunState.QUEUED: "Waiting", RunState.RUNNING: "Running…", RunState.FAILED: "Failed"}
 _MENU = (
     ("rename", "remove_run", "compare"),
     ("predict", "save_model"),
@@ -50,11 +52,11 @@ class _TwoLines(QStyledItemDelegate):
 
 
 class RunsPanel(QFrame):
-    def __init__(self, session: Session, actions: Actions) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
-        self._session = session
-        self._shown: dict[QTreeWidgetItem, Shown] = {}
-        self._folded: set[Entry] = set()
+        self._workspace = workspace
+        self._shown: dict[QTreeWidgetItem, ShownRuns] = {}
+        self._folded: set[RunEntry] = set()
         self._clicking = False
         self.tree = named(QTreeWidget(), "Runs")
         self.tree.setHeaderHidden(True)
@@ -90,18 +92,24 @@ class RunsPanel(QFrame):
         self.tree.itemExpanded.connect(lambda item: self._fold(item, False))
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.tree.customContextMenuRequested.connect(self._offer_menu)
-        for signal in (session.runs_changed, session.data_changed):
+        for signal in (workspace.runs_changed, workspace.data_changed):
             signal.connect(self._refresh)
-        session.shown_changed.connect(self._follow)
+        workspace.shown_changed.connect(self._follow)
 
-    def _place(self, entry: Entry) -> tuple[bool, bool, bool, str, float]:
+    def _place(self, entry: RunEntry) -> tuple[bool, bool, bool, str, float]:
         """Unfinished runs, then those on the present data by target and by loss."""
-        done = entry.state is State.DONE
+        done = entry.state is RunState.DONE
         loss = entry.result.loss if done and isinstance(entry.result, Result) else float("inf")
-        return entry.state is State.FAILED, done, self._session.is_stale(entry), entry.target, loss
+        return (
+            entry.state is RunState.FAILED,
+            done,
+            self._workspace.is_stale(entry),
+            entry.target,
+            loss,
+        )
 
     def _refresh(self) -> None:
-        entries, tree = self._session.entries, self.tree
+        entries, tree = self._workspace.entries, self.tree
         scrolled = tree.verticalScrollBar().value()
         tree.blockSignals(True)
         self._shown = {}
@@ -109,20 +117,22 @@ class RunsPanel(QFrame):
         tree.clear()
         several_targets = len({entry.target for entry in entries}) > 1
         for entry in sorted(entries, key=self._place):
-            done = entry.state is State.DONE and entry.result
+            done = entry.state is RunState.DONE and entry.result
             detail = [
-                "Earlier data" * self._session.is_stale(entry),
+                "Earlier data" * self._workspace.is_stale(entry),
                 entry.target * several_targets,
-                _score(done.headline) if done else entry.state.value,
+                _score(done.headline) if done else _STATES[entry.state],
             ]
-            item = self._item(entry.name, " · ".join(filter(None, detail)), Shown(entry))
+            item = self._item(entry.name, " · ".join(filter(None, detail)), ShownRuns(entry))
             tree.addTopLevelItem(item)
             for each in getattr(entry.result, "candidates", ()):
                 simplest = "Simplest · " * (each is getattr(entry.result, "simplest", None))
                 item.addChild(
-                    self._item(each.recipe, simplest + _score(each.headline), Shown(entry, each))
+                    self._item(
+                        each.recipe, simplest + _score(each.headline), ShownRuns(entry, each)
+                    )
                 )
-            item.setExpanded(entry not in self._folded and entry is self._session.shown.entry)
+            item.setExpanded(entry not in self._folded and entry is self._workspace.shown.entry)
         tree.blockSignals(False)
         tree.setVisible(bool(entries))
         self._empty.setVisible(not entries)
@@ -130,7 +140,7 @@ class RunsPanel(QFrame):
         tree.verticalScrollBar().setValue(scrolled)
         self._follow()
 
-    def _item(self, name: str, detail: str, shown: Shown) -> QTreeWidgetItem:
+    def _item(self, name: str, detail: str, shown: ShownRuns) -> QTreeWidgetItem:
         item = QTreeWidgetItem([name])
         item.setData(0, _DETAIL, detail)
         item.setData(0, Role.AccessibleTextRole, f"{name}: {detail}")
@@ -145,7 +155,7 @@ class RunsPanel(QFrame):
     def _follow(self) -> None:
         if self._clicking:
             return
-        shown = self._session.shown
+        shown = self._workspace.shown
         self.tree.blockSignals(True)
         for item, own in self._shown.items():
             if own == shown:
@@ -159,14 +169,14 @@ class RunsPanel(QFrame):
         entries = tuple(dict.fromkeys(each.entry for each in chosen if each.entry))
         if not chosen:
             return
-        shown = Shown(compared=entries) if len(entries) > 1 else chosen[-1]
+        shown = ShownRuns(compared=entries) if len(entries) > 1 else chosen[-1]
         self._clicking = True
-        if shown != self._session.shown:
-            self._session.show(shown)
+        if shown != self._workspace.shown:
+            self._workspace.show(shown)
         self._clicking = False
         source = shown.result or shown.entry
         if source and (recipe := recipe_of(source.recipe)):
-            self._session.set_recipe(recipe)
+            self._workspace.set_recipe(recipe)
 
     def _offer_menu(self, place: QPoint) -> None:
         self._menu.popup(self.tree.viewport().mapToGlobal(place))

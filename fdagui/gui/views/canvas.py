@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from fdagui.data import Indices
 from fdagui.figures import geometry
-from fdagui.gui.selection import CurveSelection
 from fdagui.gui.theme import theme
 from fdagui.gui.views.items import BundleItem, Hit, PointsItem
 from fdagui.gui.views.layers import items_of
-from fdagui.gui.widgets import label
+from fdagui.gui.widgets import label, observe
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Plot
+from fdagui.workspace.selection import CurveSelection
 
 _REACH = 8
 """Pixels within which the pointer is on a curve or a point."""
@@ -89,7 +89,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
         self._jobs = Latest(self)
-        selection.changed.connect(self._emphasise)
+        observe(self, selection.changed, self._emphasise)
 
     def draw(self, plot: Plot) -> None:
         self._jobs.drop()

@@ -7,11 +7,11 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from fdagui.gui.selection import CurveSelection
 from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.plot import Legend, PlotView
 from fdagui.gui.widgets import Elided, column, discard, say, scrolling
 from fdagui.plugin import Bundle, Plot
+from fdagui.workspace.selection import CurveSelection
 
 _NARROWEST = 240
 

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
 
 from fdagui.data import Indices, Target
 from fdagui.gui import exports
-from fdagui.gui.selection import CurveSelection
 from fdagui.gui.theme import theme
 from fdagui.gui.views.canvas import Canvas
 from fdagui.gui.views.colours import legend
 from fdagui.gui.widgets import Elided, column, label, row, say, tip, tool
 from fdagui.plugin import Bundle, Plot, Points
+from fdagui.workspace.selection import CurveSelection
 
 
 class PlotView(QWidget):

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
-from fdagui.gui.selection import CurveSelection
 from fdagui.gui.views.plot import PlotView
 from fdagui.gui.views.table import TableView
 from fdagui.gui.widgets import column, discard, label, literal, named, row, scrolling
 from fdagui.plugin import Plot, Table, View
 from fdagui.plugin.views import Section
+from fdagui.workspace.selection import CurveSelection
 
 _NARROWEST = 260
 _GAP = 20

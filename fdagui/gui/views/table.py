@@ -17,13 +17,13 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from fdagui.data import Indices
 from fdagui.gui import exports
-from fdagui.gui.selection import CurveSelection
 from fdagui.gui.theme import theme
 from fdagui.gui.views.colours import colour_of
-from fdagui.gui.widgets import Elided, column, label, named, row, tip, tool
+from fdagui.gui.widgets import Elided, column, label, named, observe, row, tip, tool
 from fdagui.plugin import Table
 from fdagui.plugin.views import shown
 from fdagui.report.text_tables import column_format
+from fdagui.workspace.selection import CurveSelection
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -178,7 +178,7 @@ class TableView(QWidget):
         self.setLayout(column(heading, grid, *caption, None, spacing=2))
         grid.selectionModel().selectionChanged.connect(self._choose)
         grid.installEventFilter(self)
-        selection.changed.connect(self._follow)
+        observe(self, selection.changed, self._follow)
         self._follow()
 
     def fill(self, height: int) -> None:

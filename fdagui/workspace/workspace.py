@@ -1,29 +1,27 @@
-"""All that the user is working on. Panels observe the session, and never each other."""
+"""All that the user is working on. Panels observe the workspace, and never each other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
-
-from fdagui.data import Dataset, Goal, Record, Target
+from fdagui.data import Dataset, Goal, Target
 from fdagui.data.columns import is_numeric
-from fdagui.gui.selection import CurveSelection
-from fdagui.plugin import Table
 from fdagui.predict.validation.settings import NO_GROUPS, Plan
-from fdagui.recipes.building import obstacle
+from fdagui.recipes.building import obstacle, recipe_of
 from fdagui.recipes.text import Recipe
-from fdagui.report.reproduce import AnyResult
 from fdagui.running.pictures import CURVES
-from fdagui.storage.project import Run
 from fdagui.workspace.annotations import likely_target
+from fdagui.workspace.events import Event
+from fdagui.workspace.history import History
+from fdagui.workspace.runs import RunEntry, RunState, ShownRuns
+from fdagui.workspace.selection import CurveSelection
 
-_MOST_UNDO_STEPS = 200
 _WAVENUMBER_UNITS = ("cm⁻¹", "1/cm", "cm-1", "cm^-1")
 
 
-class Display(Record):
+@dataclass(frozen=True)
+class Display:
     """How the curves are shown."""
 
     picture: str = CURVES
@@ -36,78 +34,25 @@ class Display(Record):
     importance: bool = True
 
 
-class State(Enum):
-    QUEUED = "Waiting"
-    RUNNING = "Running…"
-    DONE = "Done"
-    FAILED = "Failed"
-
-
-@dataclass(eq=False)
-class Entry:
-    """One run, from the moment that it is asked for."""
-
-    name: str
-    data: Dataset
-    target: str
-    recipe: str
-    state: State = State.QUEUED
-    result: AnyResult | None = None
-    """For Auto while it runs, the result so far."""
-    ranking: Table | None = None
-    """Auto's candidates so far."""
-    comment: str = ""
-    error: tuple[str, str] = "", ""
-    """The message, and details to copy."""
-    stored: Run | None = None
-    """As it was in the project, with the predictions that its model is checked by."""
-
-
-@dataclass(frozen=True)
-class Shown:
-    """What the results pane shows: a run, one of Auto's candidates, or several runs compared."""
-
-    entry: Entry | None = None
-    candidate: AnyResult | None = None
-    compared: tuple[Entry, ...] = ()
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        return (self.entry,) if self.entry else self.compared
-
-    @property
-    def result(self) -> AnyResult | None:
-        finished = self.entry.result if self.entry and self.entry.state is State.DONE else None
-        return self.candidate or finished
-
-
-def has_views(result: AnyResult) -> bool:
-    """Whether reading `sections` is now immediate."""
-    return "sections" in vars(result)
-
-
-class Session(QObject):
-    opened = Signal()
-    """Other work has replaced this. Every other signal comes first."""
-    data_changed = Signal()
-    plan_changed = Signal()
-    recipe_changed = Signal()
-    step_added = Signal(int)
-    display_changed = Signal()
-    runs_changed = Signal()
-    shown_changed = Signal()
-    views_ready = Signal()
-    """The shown result's sections can now be read without waiting."""
-    changed = Signal()
-    """Follows any of the others."""
-
+class Workspace:
     def __init__(self) -> None:
-        super().__init__()
+        self.opened: Event[[]] = Event()
+        """Other work has replaced this. Every other event comes first."""
+        self.data_changed: Event[[]] = Event()
+        self.plan_changed: Event[[]] = Event()
+        self.recipe_changed: Event[[]] = Event()
+        self.step_added: Event[[int]] = Event()
+        self.display_changed: Event[[]] = Event()
+        self.runs_changed: Event[[]] = Event()
+        self.shown_changed: Event[[]] = Event()
+        self.views_ready: Event[[]] = Event()
+        """The shown result's sections can now be read without waiting."""
+        self.changed: Event[[]] = Event()
+        """Comes with any of the others."""
         self.selection = CurveSelection()
         self.revision = 0
         """Counts the changes that are worth saving."""
         self._reset(None)
-        self.display = Display()
         self._parts = (
             self.data_changed,
             self.plan_changed,
@@ -116,32 +61,46 @@ class Session(QObject):
             self.runs_changed,
             self.shown_changed,
         )
-        for signal in (*self._parts, self.selection.changed):
-            signal.connect(self.changed)
+        for event in (*self._parts, self.selection.changed):
+            event.connect(self.changed.emit)
 
     def _reset(self, data: Dataset | None) -> None:
         self._data = data
         self.plan = Plan("")
         self.recipe, self.recipe_fault = Recipe(()), ""
-        self.unreadable_recipe = ""  # A project's, kept while a plugin that it needs is missing.
-        self.entries: list[Entry] = []
-        self.shown = Shown()
+        self._unreadable_recipe = ""  # Kept while a plugin that it needs is missing.
+        self.display = Display()
+        self.entries: list[RunEntry] = []
+        self.shown = ShownRuns()
         self.notes = ""
         self.path: Path | None = None
-        self.undo_steps: list[tuple[str, Dataset]] = []
-        self.redo_steps: list[tuple[str, Dataset]] = []
+        self.history = History()
         self.revision += 1
-        self.opening = self.saved_revision = self.revision
+        self.opened_revision = self.saved_revision = self.revision
         self._target: tuple[object, Target | None] = None, None
 
-    def open(self, data: Dataset, **state: Any) -> None:
-        """Start afresh on this data. `state` sets attributes, as a project does."""
+    def open(
+        self,
+        data: Dataset,
+        *,
+        plan: Plan | None = None,
+        recipe: str = "",
+        display: Display | None = None,
+        entries: Sequence[RunEntry] = (),
+        shown: ShownRuns | None = None,
+        notes: str = "",
+        path: Path | None = None,
+    ) -> None:
+        """Start afresh on this data. A project gives the rest too."""
         self._reset(data)
-        self.display = Display(reverse_x=data.curves.axes.x_unit in _WAVENUMBER_UNITS)
-        vars(self).update(state)
+        self.plan = plan or self.plan
+        self._parse_recipe(recipe)
+        self.display = display or Display(reverse_x=data.curves.axes.x_unit in _WAVENUMBER_UNITS)
+        self.entries, self.shown = list(entries), shown or self.shown
+        self.notes, self.path = notes, path
         self._drop_stale_choices()
-        for signal in (*self._parts, self.opened):
-            signal.emit()
+        for event in (*self._parts, self.opened):
+            event.emit()
 
     @property
     def has_data(self) -> bool:
@@ -165,22 +124,26 @@ class Session(QObject):
         return self.target.goal if self.target else None
 
     @property
+    def recipe_text(self) -> str:
+        return str(self.recipe) or self._unreadable_recipe
+
+    @property
     def recipe_obstacle(self) -> str:
         return self.recipe_fault or obstacle(self.recipe, self.goal)
 
     @property
-    def finished(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.state is State.DONE]
+    def finished(self) -> list[RunEntry]:
+        return [entry for entry in self.entries if entry.state is RunState.DONE]
 
     @property
     def unsaved(self) -> bool:
         """Whether closing would lose more than opening the same files gives back."""
         if not self.has_data or self.revision == self.saved_revision:
             return False
-        edited = self.data.source is None or self.data.excluded or self.undo_steps
+        edited = self.data.source is None or self.data.excluded or self.history.done
         return bool(self.path or self.finished or self.notes or edited)
 
-    def is_stale(self, entry: Entry) -> bool:
+    def is_stale(self, entry: RunEntry) -> bool:
         """Whether the run was made from other data than the present."""
         then, now = entry.data, self.data
         return not (
@@ -193,15 +156,14 @@ class Session(QObject):
     def edit(self, what: str, data: Dataset) -> None:
         """Replace the data in a way that can be undone. `what` follows 'Undo' in the menu."""
         if data is not self.data:
-            self.undo_steps = [*self.undo_steps[1 - _MOST_UNDO_STEPS :], (what, self.data)]
-            self.redo_steps = []
+            self.history.record(what, self.data)
             self._set_data(data)
 
     def undo(self) -> None:
-        self._step(self.undo_steps, self.redo_steps)
+        self._set_data(self.history.undo(self.data))
 
     def redo(self) -> None:
-        self._step(self.redo_steps, self.undo_steps)
+        self._set_data(self.history.redo(self.data))
 
     def set_plan(self, **changes: Any) -> None:
         self.plan = replace(self.plan, **changes)
@@ -214,6 +176,10 @@ class Session(QObject):
             self.recipe, self.recipe_fault = recipe, fault
             self.recipe_changed.emit()
 
+    def read_recipe(self, text: str) -> None:
+        self._parse_recipe(text)
+        self.recipe_changed.emit()
+
     def set_display(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)
         self.display_changed.emit()
@@ -222,27 +188,32 @@ class Session(QObject):
         self.notes = notes
         self.mark_unsaved()
 
-    def show(self, shown: Shown) -> None:
+    def show(self, shown: ShownRuns) -> None:
         self.shown = shown
         self.shown_changed.emit()
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: RunEntry) -> None:
         self.entries.append(entry)
         self.runs_changed.emit()
-        self.show(Shown(entry))
+        self.show(ShownRuns(entry))
 
-    def update(self, entry: Entry, **changes: Any) -> None:
-        vars(entry).update(changes)
-        self.revision += entry.state is State.DONE
+    def rename(self, entry: RunEntry, name: str, comment: str) -> None:
+        entry.name, entry.comment = name, comment
+        self.run_changed(entry)
+
+    def run_changed(self, entry: RunEntry) -> None:
+        if entry not in self.entries:
+            return
+        self.revision += entry.state is RunState.DONE
         self.runs_changed.emit()
         if entry in self.shown.entries:
             self.shown_changed.emit()
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: RunEntry) -> None:
         self.entries.remove(entry)
-        self.revision += entry.state is State.DONE
+        self.revision += entry.state is RunState.DONE
         if entry in self.shown.entries:
-            self.show(Shown(self.entries[-1] if self.entries else None))
+            self.show(ShownRuns(self.entries[-1] if self.entries else None))
         self.runs_changed.emit()
 
     def mark_saved(self, path: Path, revision: int) -> None:
@@ -253,13 +224,14 @@ class Session(QObject):
         self.revision += 1
         self.changed.emit()
 
-    def _step(self, source: list[tuple[str, Dataset]], sink: list[tuple[str, Dataset]]) -> None:
-        if source:
-            what, data = source.pop()
-            sink.append((what, self.data))
-            self._set_data(data)
+    def _parse_recipe(self, text: str) -> None:
+        recipe = recipe_of(text)
+        self.recipe, self.recipe_fault = recipe or Recipe(()), ""
+        self._unreadable_recipe = "" if recipe else text
 
     def _set_data(self, data: Dataset) -> None:
+        if data is self._data:
+            return
         self._data = data
         self.revision += 1
         self._drop_stale_choices()

@@ -1,36 +1,36 @@
-"""A session as a Project, and back."""
+"""A workspace as a Project, and back."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fdagui.gui.runner import with_scores
-from fdagui.gui.session import Display, Entry, Session, Shown, State
 from fdagui.plugin.task import Monitor
 from fdagui.predict.validation.settings import Plan
-from fdagui.recipes.building import recipe_of
-from fdagui.recipes.text import Recipe
 from fdagui.storage.project import Project, Run, load_project
+from fdagui.workspace.run_queue import with_scores
+from fdagui.workspace.runs import RunEntry, RunState, ShownRuns
+from fdagui.workspace.workspace import Display, Workspace
 
 
-def as_project(session: Session) -> Project:
+def as_project(workspace: Workspace) -> Project:
     """A snapshot, which may be saved while work goes on."""
-    entries, shown = session.finished, session.shown
+    entries, shown = workspace.finished, workspace.shown
     candidates = getattr(shown.entry.result, "candidates", ()) if shown.entry else ()
     state = {
-        "plan": session.plan,
-        "recipe": str(session.recipe) or session.unreadable_recipe,
-        "display": vars(session.display),
-        "selected": session.selection.rows,
+        "plan": workspace.plan,
+        "recipe": workspace.recipe_text,
+        "display": asdict(workspace.display),
+        "selected": workspace.selection.rows,
         "shown": entries.index(shown.entry) if shown.entry in entries else len(entries) - 1,
         "candidate": candidates.index(shown.candidate)
         if shown.candidate in candidates and shown.entry in entries
         else None,
     }
-    return Project(session.data, tuple(map(_as_run, entries)), session.notes, state)
+    return Project(workspace.data, tuple(map(_as_run, entries)), workspace.notes, state)
 
 
-def _as_run(entry: Entry) -> Run:
+def _as_run(entry: RunEntry) -> Run:
     assert entry.result
     if entry.stored is None or (entry.stored.name, entry.stored.comment) != (
         entry.name,
@@ -55,40 +55,37 @@ def loading(path: Path) -> Callable[[Monitor], Project]:
     return load
 
 
-def restore(session: Session, project: Project, path: Path | None) -> None:
+def restore(workspace: Workspace, project: Project, path: Path | None) -> None:
     """The command line saves projects too, with none of the window's state."""
     state: dict[str, Any] = project.state
     entries = [_as_entry(run) for run in project.runs]
-    shown = Shown(entries[state.get("shown", 0)]) if entries else Shown()
+    shown = ShownRuns(entries[state.get("shown", 0)]) if entries else ShownRuns()
     if shown.entry and state.get("candidate") is not None:
-        shown = Shown(
+        shown = ShownRuns(
             shown.entry, getattr(shown.entry.result, "candidates", ())[state["candidate"]]
         )
-    text = state.get("recipe", "")
-    recipe = recipe_of(text)
-    session.open(
+    workspace.open(
         project.data,
         plan=state.get("plan") or (project.runs[0].result.plan if entries else Plan("")),
-        recipe=recipe or Recipe(()),
-        unreadable_recipe="" if recipe else text,
+        recipe=state.get("recipe", ""),
         entries=entries,
         shown=shown,
         notes=project.notes,
         path=path,
-        **({"display": Display(**state["display"])} if "display" in state else {}),
+        display=Display(**state["display"]) if "display" in state else None,
     )
-    session.selection.choose(state.get("selected", ()))
+    workspace.selection.choose(state.get("selected", ()))
 
 
-def _as_entry(run: Run) -> Entry:
+def _as_entry(run: Run) -> RunEntry:
     result = run.result
     name = run.name or result.recipe
-    return Entry(
+    return RunEntry(
         name,
         result.data,
         result.plan.target,
         result.recipe,
-        State.DONE,
+        RunState.DONE,
         result,
         comment=run.comment,
         stored=run,

@@ -1,0 +1,126 @@
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fdagui
+from fdagui.data import edits
+from fdagui.plugin import Preprocessor
+from fdagui.workspace.jobs import Inbox
+from fdagui.workspace.projects import as_project, restore
+from fdagui.workspace.run_queue import RunQueue
+from fdagui.workspace.runs import RunState
+from fdagui.workspace.workspace import Workspace
+
+
+def two_classes():
+    classes = np.arange(24) % 2
+    values = np.random.default_rng(0).normal(size=(24, 12)) + 4 * classes[:, None]
+    return fdagui.Dataset.from_arrays(values, columns={"class": np.array(["a", "b"])[classes]})
+
+
+@pytest.fixture
+def workspace():
+    workspace = Workspace()
+    workspace.open(two_classes())
+    return workspace
+
+
+@pytest.fixture
+def inbox():
+    return Inbox()
+
+
+@pytest.fixture
+def queue(workspace, inbox):
+    return RunQueue(workspace, inbox.deliver)
+
+
+def run(workspace, queue, recipe):
+    workspace.read_recipe(recipe)
+    queue.run_recipe()
+    return workspace.entries[-1]
+
+
+def test_the_workspace_imports_no_qt():
+    program = (
+        "import sys, fdagui.workspace.projects, fdagui.workspace.run_queue;"
+        "assert 'PySide6' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(["undo", "redo"]) | st.integers(0, 23), max_size=20))
+def test_undo_and_redo_walk_along_the_edits(moves):
+    workspace = Workspace()
+    workspace.open(two_classes())
+    states, place = [workspace.data], 0
+    for move in moves:
+        if move == "undo":
+            workspace.undo()
+            place = max(place - 1, 0)
+        elif move == "redo":
+            workspace.redo()
+            place = min(place + 1, len(states) - 1)
+        elif move not in workspace.data.excluded:
+            states[place + 1 :] = [edits.exclude(workspace.data, [move])]
+            place += 1
+            workspace.edit("exclude", states[place])
+        assert workspace.data is states[place]
+
+
+def test_runs_keep_their_order_and_the_data_that_they_were_asked_with(workspace, queue, inbox):
+    first, second = run(workspace, queue, "fpca | lda"), run(workspace, queue, "centroid")
+    assert (first.state, second.state) == (RunState.RUNNING, RunState.QUEUED)
+    workspace.edit("exclude", edits.exclude(workspace.data, [0]))
+    inbox.wait()
+    assert workspace.finished == [first, second] and not second.result.data.excluded
+    assert workspace.is_stale(second)
+    workspace.undo()
+    assert not workspace.is_stale(second)
+
+
+def test_a_cancelled_run_goes_and_the_next_starts(workspace, queue, inbox, install):
+    begun = threading.Event()
+
+    class Endless(Preprocessor):
+        """Never finishes."""
+
+        id = "endless"
+
+        def fit(self, data, target, task):
+            while True:
+                begun.set()
+                task.check()
+                time.sleep(0.005)
+
+        def gives(self, form):
+            return "features"
+
+    install(Endless)
+    run(workspace, queue, "endless | lda")
+    second = run(workspace, queue, "fpca | lda")
+    assert begun.wait(60)
+    queue.cancel()
+    inbox.wait()
+    assert workspace.entries == workspace.finished == [second]
+
+
+def test_a_saved_workspace_reopens_as_it_was(workspace, queue, inbox, tmp_path):
+    entry = run(workspace, queue, "fpca | lda")
+    inbox.wait()
+    workspace.rename(entry, "Mine", "Looks right")
+    workspace.selection.choose([3, 5])
+    assert workspace.unsaved
+    path, other = tmp_path / "work.fdaproject", Workspace()
+    fdagui.save_project(as_project(workspace), path)
+    restore(other, fdagui.load_project(path), path)
+    assert (other.shown.entry.name, other.shown.entry.comment) == ("Mine", "Looks right")
+    assert other.shown.result.headline == entry.result.headline
+    assert other.selection.rows.tolist() == [3, 5] and not other.unsaved
