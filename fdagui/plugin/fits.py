@@ -36,6 +36,10 @@ class TransformerFit(Fit):
     def transform(self, data: Any, /) -> Data:
         raise NotImplementedError
 
+    def feature_names(self, data: Any) -> list[str]:
+        """Headings for the features of this input. With none, they are numbered."""
+        return []
+
 
 class PredictorFit(Fit):
     def predict(self, data: Any, /) -> Array:
@@ -60,6 +64,11 @@ class Selection(TransformerFit):
 
     def transform(self, curves: Curves, /) -> Array:
         return curves.flat.take(self.columns, axis=1)
+
+    def feature_names(self, curves: Curves) -> list[str]:
+        channels = curves.axes.channels if curves.channels > 1 else ("",)
+        places = zip(self.channels, self.positions, strict=True)
+        return [f"{channels[channel]} at {x:.6g}".strip() for channel, x in places]
 
     def profiles(self) -> dict[str, Array]:
         return {self.measure: self.relevance}

@@ -88,6 +88,10 @@ class Transformer(Step):
         """The form of the output, for input of this form."""
         return "features"
 
+    def reads(self) -> tuple[float, float]:
+        """The range of x that matters. A model whose first preprocessor says so needs no more."""
+        return -float("inf"), float("inf")
+
     def fit(self, data: Any, target: Target, task: Task, /) -> TransformerFit:
         raise NotImplementedError
 
@@ -130,10 +134,6 @@ class Preprocessor(Transformer):
 
     def fit(self, data: Any, target: Target, task: Task, /) -> TransformerFit:
         return Applied(self)
-
-    def reads(self) -> tuple[float, float]:
-        """The range of x that matters. A model that starts with this step needs no more."""
-        return -float("inf"), float("inf")
 
 
 class Applied(TransformerFit):

@@ -13,6 +13,7 @@ from fdagui.plugin import (
     Target,
     Task,
     TransformerFit,
+    Value,
     View,
     interpolate,
     option,
@@ -20,6 +21,7 @@ from fdagui.plugin import (
 from fdagui_builtin.numerics.blocks import row_blocks, spread_rows
 from fdagui_builtin.numerics.drawing import curve_plots
 from fdagui_builtin.numerics.regrid import averaged
+from fdagui_builtin.preprocessors.landmarks import Landmarks, find_landmarks
 from fdagui_builtin.preprocessors.warping import shifts, warps
 
 TEMPLATE_CURVES = 100
@@ -29,8 +31,9 @@ FEWEST_POINTS = 5
 class Align(LearnedPreprocessor):
     """Moves each curve along x so that its peaks line up with those of the training curves.
 
-    `shift` slides the whole curve. `elastic` stretches and squeezes it between fixed ends. Channels
-    move together. Do not use it where the position of a peak is what tells samples apart.
+    `shift` slides the whole curve. `elastic` stretches and squeezes it between fixed ends.
+    `landmarks` pins chosen peaks and troughs to their mean positions. Channels move together. Do
+    not use it where the position of a peak is what tells samples apart.
     """
 
     id = "align"
@@ -42,7 +45,9 @@ class Align(LearnedPreprocessor):
     )
     uses_target = False
 
-    method: Literal["shift", "elastic"] = option("shift", help="Slide each curve, or warp it")
+    method: Literal["shift", "elastic", "landmarks"] = option(
+        "shift", help="Slide each curve, warp it freely, or warp it between peaks and troughs"
+    )
     reach: float = option(
         0.1, gt=0, le=0.5, help="The furthest that a point may move, as a share of the range of x"
     )
@@ -53,9 +58,25 @@ class Align(LearnedPreprocessor):
         only_if={"method": ("elastic",)},
         help="Parts that stretch separately; more of them follow finer detail",
     )
+    landmarks: str | None = option(
+        None,
+        only_if={"method": ("landmarks",)},
+        help="Roughly where the peaks and troughs lie, such as 15 48 75; the clearest if left out",
+    )
+    channel: str | None = option(
+        None,
+        only_if={"method": ("landmarks",)},
+        help="The channel in which to find them; the first if left out",
+    )
 
     def fit(self, curves: Curves, target: Target, task: Task, /) -> "AlignFit":
         sample = curves.values[spread_rows(len(curves), TEMPLATE_CURVES)]
+        if self.method == "landmarks":
+            found = find_landmarks(
+                curves.with_values(sample), self.landmarks, self.channel, self.reach, task
+            )
+            template = _moved(curves.x, sample, found.displacements(curves.x, sample))
+            return AlignFit(self, template.mean(axis=0), found)
         templates = [self._template(curves.x[s], sample[..., s], task) for s in curves.segments]
         return AlignFit(self, np.concatenate(templates, axis=-1))
 
@@ -100,23 +121,34 @@ class AlignFit(TransformerFit):
     method: Align
     template: Array
     """(channels, points)"""
+    landmarks: Landmarks | None = None
 
     def transform(self, curves: Curves, /) -> Curves:
         aligned = np.empty(curves.values.shape)
         for rows in row_blocks(len(curves), self.template.size):
+            moves = self._displacements(curves[rows])
             for part in curves.segments:
-                x, values = curves.x[part], curves.values[rows, :, part]
-                moves = self.method.displacements(x, values, self.template[:, part])
-                aligned[rows, :, part] = _moved(x, values, moves)
+                values = curves.values[rows, :, part]
+                aligned[rows, :, part] = _moved(curves.x[part], values, moves[:, part])
         return curves.with_values(aligned)
+
+    def settled(self) -> dict[str, Value]:
+        if self.landmarks is None or not len(self.landmarks.positions):
+            return {}
+        return {"landmarks": " ".join(f"{at:.6g}" for at in self.landmarks.positions)}
+
+    def _displacements(self, curves: Curves) -> Array:
+        if self.landmarks is not None:
+            return self.landmarks.displacements(curves.x, curves.values)
+        stretches = [
+            self.method.displacements(curves.x[s], curves.values[..., s], self.template[:, s])
+            for s in curves.segments
+        ]
+        return np.hstack(stretches)
 
     def views(self, curves: Curves, target: Target) -> list[View]:
         rows = spread_rows(len(curves), 200)
-        stretches = [
-            self.method.displacements(curves.x[s], curves.values[rows][..., s], self.template[:, s])
-            for s in curves.segments
-        ]
-        moves = Curves(curves.x, np.hstack(stretches)[:, None], breaks=curves.breaks)
+        moves = Curves(curves.x, self._displacements(curves[rows])[:, None], breaks=curves.breaks)
         bundle = Bundle(moves, colour=target[rows], rows=rows)
         caption = "How far each curve lay from the template. Later steps no longer see this."
         label = curves.axes.x_label

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from fdagui.plugin import Array, Curves, Indices, Preprocessor, compiled, option, trapezoid_weights
-from fdagui_builtin.preprocessors.stretches import by_stretch
+from fdagui_builtin.preprocessors.segments import by_segment
 
 MOST_ROUNDS = 50
 
@@ -59,7 +59,7 @@ class Baseline(Preprocessor):
             rows = sign * (rows - rows[:, :1])
             return sign * (rows - self._under((x - x[0]) / width, rows))
 
-        return by_stretch(curves, corrected)
+        return by_segment(curves, corrected)
 
     def _under(self, u: Array, rows: Array) -> Array:
         if self.method == "rubberband":

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fdagui.plugin import Array, Curves, Indices, Preprocessor, fill_gaps, option
-from fdagui_builtin.preprocessors.stretches import by_stretch
+from fdagui_builtin.preprocessors.segments import by_segment
 
 
 class Despike(Preprocessor):
@@ -26,7 +26,7 @@ class Despike(Preprocessor):
     )
 
     def apply(self, curves: Curves, /) -> Curves:
-        return by_stretch(curves, self._cleaned)
+        return by_segment(curves, self._cleaned)
 
     def _cleaned(self, x: Array, rows: Array) -> Array:
         width = min(self.width, (len(x) - 1) // 4)

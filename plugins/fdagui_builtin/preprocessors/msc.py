@@ -1,4 +1,7 @@
-"""Multiplicative scatter correction: fit curve ≈ a + b × reference, and give (curve − a) / b."""
+"""Multiplicative scatter correction: fit curve ≈ a + b × reference, and give (curve − a) / b.
+
+In the extended form, a is a polynomial in x.
+"""
 
 from dataclasses import replace
 
@@ -12,9 +15,11 @@ from fdagui.plugin import (
     Task,
     TransformerFit,
     View,
+    option,
 )
 from fdagui_builtin.numerics.blocks import row_blocks
 from fdagui_builtin.numerics.drawing import curve_plots
+from fdagui_builtin.preprocessors.polynomials import orthonormal_polynomials
 
 
 class Msc(LearnedPreprocessor):
@@ -35,25 +40,50 @@ class Msc(LearnedPreprocessor):
         return MscFit(curves.values.mean(axis=0))
 
 
+class Emsc(LearnedPreprocessor):
+    """Removes each curve's scale and a curved background by matching it to the mean curve.
+
+    It corrects scattering that changes with the wavelength, which MSC leaves in.
+    """
+
+    id = "emsc"
+    title = "Extended scatter correction"
+    citation = (
+        "Martens, H. and Stark, E. (1991). Extended multiplicative signal correction and spectral "
+        "interference subtraction. Journal of Pharmaceutical and Biomedical Analysis 9, 625–635."
+    )
+    uses_target = False
+
+    degree: int = option(2, ge=0, le=8, help="Degree of the background polynomial; 0 is MSC")
+
+    def fit(self, curves: Curves, target: Target, task: Task, /) -> "MscFit":
+        return MscFit(curves.values.mean(axis=0), self.degree)
+
+
 class MscFit(TransformerFit):
     reference: Array
     """(channels, points)"""
+    degree: int = 0
 
     def transform(self, curves: Curves, /) -> Curves:
         shares = curves.weights / curves.weights.sum()
-        level = self.reference @ shares
-        shape = self.reference - level[:, None]
+        polynomials = orthonormal_polynomials(curves.x, shares, self.degree)
+        projection = (polynomials * shares).T
+        background = self.reference @ projection @ polynomials
+        shape = self.reference - background
         variance = shape**2 @ shares
-        variance[variance <= (1e-13 * level) ** 2] = np.inf
+        variance[variance <= 1e-26 * (background**2 @ shares)] = np.inf
         probe = shape * shares / variance[:, None]
         corrected = np.empty(curves.values.shape)
         for part in row_blocks(len(curves), shape.size):
             block = corrected[part]
-            np.subtract(curves.values[part], (curves.values[part] @ shares)[..., None], out=block)
+            rows = curves.values[part].reshape(-1, len(shares))
+            own = np.dot(rows @ projection, polynomials).reshape(block.shape)
+            np.subtract(curves.values[part], own, out=block)
             slopes = np.einsum("ncp,cp->nc", block, probe)
             # A curve with none of the reference in it has no scale to correct.
             block /= np.where(np.abs(slopes) > 1e-9, slopes, 1.0)[..., None]
-            block += level[:, None]
+            block += background
         return replace(curves, values=corrected)
 
     def views(self, curves: Curves, target: Target) -> list[View]:

@@ -1,8 +1,10 @@
 """What all bases share: penalised least squares on each curve's own points.
 
-The coefficients minimise Σ (y − f(x))² + penalty × ∫ f″², with x rescaled to [0, 1].
+The coefficients minimise Σ (y − f(x))² + penalty × ∫ f″², with x rescaled to [0, 1]. Where
+a derivative is wanted, it is that derivative's own second derivative which is penalised.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import ClassVar, Literal, Self
 
@@ -73,6 +75,10 @@ class Basis(Representation):
     )
     derivative: int = option(0, ge=0, le=2, help="0 for the curve; 1 its slope; 2 its curvature")
 
+    @property
+    def penalised(self) -> int:
+        return 2 + self.derivative
+
     def functions(self, x: Array, size: int) -> Functions:
         """About `size` functions that span the ascending, distinct x."""
         raise NotImplementedError
@@ -127,7 +133,7 @@ class Basis(Representation):
             systems.append((functions, pencil))
             by_channel = zip(squares, totals, strict=True)
             scores.append([pencil.log_gcv(*sums, len(x), penalties) for sums in by_channel])
-        best, penalty = best_by_gcv(scores, penalties)
+        best, penalty = best_by_gcv(scores, penalties, self.derivative)
         functions, pencil = systems[best]
         return GridPiece(functions, penalty, pencil.inverse(penalty))
 
@@ -142,7 +148,7 @@ class Basis(Representation):
         for functions in bases:
             task.check()
             scores.append([_scattered_gcv(functions, seen, penalties) for seen in sample])
-        best, penalty = best_by_gcv(scores, penalties)
+        best, penalty = best_by_gcv(scores, penalties, self.derivative)
         pooled = observed_channels(curves[spread_rows(len(curves), 10 * count)])
         means = np.array([pooled_mean(bases[best], seen) for seen in pooled])
         stiffness = bases[best].stiffness
@@ -157,6 +163,7 @@ class Basis(Representation):
         functions = self.functions(
             x, min(self.size or self.usual_size(sparse_size(curves)), len(x))
         )
+        functions = replace(functions, penalised=min(functions.penalised, 2))
         sample = observed_channels(curves[spread_rows(len(curves), MOST_CURVES)])
         effects = [random_effects(functions, seen, task) for seen in sample]
         restraints = [effect.noise * np.linalg.inv(effect.covariance) for effect in effects]
@@ -165,8 +172,7 @@ class Basis(Representation):
 
     def _shape(self) -> Self:
         """Only the parameters that shape the functions."""
-        shared = Basis.model_fields.items()
-        return self.model_copy(update={name: field.default for name, field in shared})
+        return self.model_copy(update={"size": None, "penalty": None, "output": "curves"})
 
 
 @lru_cache(maxsize=24)
@@ -180,7 +186,7 @@ def _grid_system(method: Basis, grid: bytes, size: int) -> tuple[Functions, Matr
 
 def _scattered_gcv(functions: Functions, seen: Observed, penalties: Array) -> Array:
     if not len(seen.y):
-        return np.zeros(len(penalties))
+        return np.zeros((2, len(penalties)))
     design = functions.design(seen.x)
     deviations = seen.less(design @ pooled_mean(functions, seen))
     grams, moments = deviations.normal_equations(design)

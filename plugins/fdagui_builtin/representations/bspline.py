@@ -1,5 +1,7 @@
 """B-splines: polynomial pieces that join smoothly at knots."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fdagui.plugin import Array, option
@@ -18,10 +20,13 @@ class Bspline(Basis):
     id = "bspline"
     title = "B-spline smoothing"
 
-    degree: int = option(3, ge=2, le=5, help="Degree of the pieces; 3 is cubic")
+    degree: int | None = option(
+        None, ge=2, le=5, help="Degree of the pieces; if left out, cubic in the derivative wanted"
+    )
 
     def functions(self, x: Array, size: int) -> Functions:
-        return Splines.on(x, size, self.degree)
+        splines = Splines.on(x, size, self.degree or 3 + self.derivative)
+        return replace(splines, penalised=max(2, min(self.penalised, splines.degree)))
 
 
 class Splines(Functions):

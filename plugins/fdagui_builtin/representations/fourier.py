@@ -26,7 +26,9 @@ class Fourier(Basis):
         # A cycle closes one step after its last point.
         period = len(x) / max(len(x) - 1, 1)
         trend = min(self._trend, len(x) - 1)
-        return Waves(*span_of(x), min(size + trend, len(x)), period, trend)
+        return Waves(
+            *span_of(x), min(size + trend, len(x)), period, trend, penalised=self.penalised
+        )
 
     def usual_size(self, size: int) -> int:
         # A sine without its cosine would favour one phase.

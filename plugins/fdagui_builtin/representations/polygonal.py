@@ -1,5 +1,7 @@
 """The polygonal basis: hat functions, which are B-splines of degree one."""
 
+from dataclasses import field
+
 from fdagui.plugin import Array, option
 from fdagui_builtin.representations.basis import Basis
 from fdagui_builtin.representations.bspline import Splines
@@ -24,4 +26,4 @@ class Polygonal(Basis):
 
 
 class Hats(Splines):
-    penalised = 1
+    penalised: int = field(default=1, kw_only=True)

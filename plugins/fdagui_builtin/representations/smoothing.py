@@ -1,21 +1,22 @@
 """Penalised least squares in a basis, and generalised cross-validation (GCV) of the penalty."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import ClassVar
 
 import numpy as np
 
 from fdagui.plugin import Array, Record
 from fdagui_builtin.representations.scattered import Matrix, Observed
 
-PENALTIES = np.append(10 ** np.arange(4, -24, -0.5), 0.0)
+PENALTIES = np.append(10 ** np.arange(4, -36, -0.5), 0.0)
 # Even "no penalty" needs this much, against the data's weight, to bridge gaps in x.
 LEAST_PENALTY = 1e-11
 JITTER = 1e-13
 # A curve levels off within about a tenth of the span beyond its own points.
 TENSION = 100
+# In log GCV, over the best fit's.
+MOST_EXTRA_MISFIT = 1.5
 
 
 def dense(matrix: Matrix) -> Array:
@@ -29,7 +30,7 @@ class Functions(Record):
     low: float
     high: float
     size: int
-    penalised: ClassVar[int] = 2
+    penalised: int = field(default=2, kw_only=True)
     """The derivative that measures roughness."""
 
     def at(self, u: Array, derivative: int) -> Matrix:
@@ -72,7 +73,10 @@ class Functions(Record):
     @cached_property
     def stiffness(self) -> Array:
         """Roughness, plus a penalty on the slope."""
-        return self.roughness + TENSION * self.gram(1) if self.penalised > 1 else self.roughness
+        if self.penalised == 1:
+            return self.roughness
+        stiffness: Array = self.roughness + TENSION ** (self.penalised - 1) * self.gram(1)
+        return stiffness
 
 
 @lru_cache(maxsize=24)
@@ -122,12 +126,13 @@ class Pencil:
         return inverse
 
     def log_gcv(self, squares: Array, total: float, points: int, penalties: Array) -> Array:
-        """For each penalty. `squares` is (Bᵀy · vectors)², and `total` is y · y.
+        """(2, penalties): log GCV, and the degrees of freedom spent for each point.
 
-        Where curves share the pencil, both are summed over curves and `points` is one curve's.
+        `squares` is (Bᵀy · vectors)², and `total` is y · y. Where curves share the pencil, both
+        are summed over curves and `points` is one curve's.
         """
         if total <= 0:
-            return np.zeros(len(penalties))
+            return np.zeros((2, len(penalties)))
         divisors = self._divisors(penalties)
         kept = self.data.ravel() / divisors
         misfit = 1 - ((2 - kept) / divisors) @ squares.ravel() / total
@@ -136,7 +141,7 @@ class Pencil:
         # Curves that lie in the basis to within rounding need no smoothing at all.
         if misfit[-1] < 1e-13:
             scores[-1] = -100
-        return np.where(free > 0.02, scores, np.inf)
+        return np.array([np.where(free > 0.02, scores, np.inf), 1 - free])
 
     def _divisors(self, penalties: Array) -> Array:
         weights = np.maximum(penalties, self.least)[:, None]
@@ -144,9 +149,16 @@ class Pencil:
         return divisors
 
 
-def best_by_gcv(scores: Sequence[Sequence[Array]], penalties: Array) -> tuple[int, float]:
+def best_by_gcv(
+    scores: Sequence[Sequence[Array]], penalties: Array, derivative: int
+) -> tuple[int, float]:
     """From log GCV by size and channel: the smallest size about as good as any, and its penalty."""
-    pooled = np.mean(scores, axis=1)
+    pooled, spent = np.mean(scores, axis=1).swapaxes(0, 1)
+    if derivative:
+        # GCV suits the curve, and leaves noise that differentiating magnifies. So freedom costs
+        # more, but never so much that real features are smoothed away.
+        faithful = pooled <= pooled.min() + MOST_EXTRA_MISFIT
+        pooled = np.where(faithful, pooled + 2 * (1 + derivative) * spent, np.inf)
     size = int((pooled.min(axis=1) <= pooled.min() + 0.005).argmax())
     return size, float(penalties[pooled[size].argmin()])
 
@@ -163,7 +175,7 @@ def pooled_mean(functions: Functions, seen: Observed) -> Array:
     sloped = len(seen.x) and np.ptp(seen.x)
     pencil = Pencil.of(gram, functions.roughness if sloped else functions.stiffness)
     squares, total = (moments[0] @ pencil.vectors) ** 2, float(((seen.y - level) ** 2).sum())
-    scores = pencil.log_gcv(squares, total, len(seen.y), PENALTIES)
+    scores = pencil.log_gcv(squares, total, len(seen.y), PENALTIES)[0]
     shape, constant = pencil.inverse(PENALTIES[scores.argmin()]), pencil.inverse(0)
     coefficients: Array = moments[0] @ shape + moments[1] @ constant
     return coefficients

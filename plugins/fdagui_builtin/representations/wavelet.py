@@ -36,7 +36,7 @@ class Wavelet(Basis):
     def functions(self, x: Array, size: int) -> Functions:
         # Otherwise nearly all of a small basis would overhang the ends.
         moments = min(self.moments, size // 4 + 1)
-        return ScalingFunctions(*span_of(x), size, moments)
+        return ScalingFunctions(*span_of(x), size, moments, penalised=self.penalised)
 
 
 class ScalingFunctions(Functions):
@@ -63,15 +63,17 @@ class ScalingFunctions(Functions):
 
     @cached_property
     def roughness(self) -> Array:
-        """From the coefficients' second differences, since φ may have no second derivative."""
-        differences = np.diff(np.eye(self.size), 2, axis=0)
-        roughness: Array = differences.T @ differences * float(self.cells) ** 3
+        """From the coefficients' differences, since φ may lack that derivative."""
+        differences = np.diff(np.eye(self.size), self.penalised, axis=0)
+        scale = float(self.cells) ** (2 * self.penalised - 1)
+        roughness: Array = differences.T @ differences * scale
         return roughness
 
     @cached_property
     def stiffness(self) -> Array:
         differences = np.diff(np.eye(self.size), axis=0)
-        stiffness: Array = self.roughness + TENSION * differences.T @ differences * self.cells
+        tension = TENSION ** (self.penalised - 1) * self.cells
+        stiffness: Array = self.roughness + tension * differences.T @ differences
         return stiffness
 
 

@@ -9,7 +9,7 @@ from fdagui.plugin import Array, Curves
 from fdagui_builtin.numerics.blocks import rowwise
 
 
-def by_stretch(curves: Curves, function: Callable[[Array, Array], Array]) -> Curves:
+def by_segment(curves: Curves, function: Callable[[Array, Array], Array]) -> Curves:
     """`function(x, rows)` gives new values for a block of (rows, points)."""
     stretches = [
         rowwise(partial(function, curves.x[part]), curves.values[..., part])
