@@ -1,10 +1,15 @@
 """Bytes as text."""
 
+import locale
 
-def decoded(raw: bytes) -> str:
+_USUAL = list(dict.fromkeys(["utf-8", locale.getencoding().lower(), "cp1252", "latin-1"]))
+
+
+def decoded(raw: bytes, encoding: str | None = None) -> str:
+    """In the user's encoding; or else in UTF-8, the system's code page or Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    encodings = ["utf-8", "cp1252", "latin-1"]
+    encodings = [encoding] if encoding else _USUAL
     return (raw and UnicodeDammit(raw, user_encodings=encodings).unicode_markup) or ""
 
 

@@ -22,6 +22,7 @@ from fdagui_builtin.readers.table.body import Body, NoCurves
 from fdagui_builtin.readers.table.shapes import continues, excerpt, strangers, typical
 from fdagui_builtin.readers.table.sheet import ABSENT, EMPTY, NUMBER, TEXT, letters
 from fdagui_builtin.readers.table.x_values import (
+    POSITION_NOTE,
     XValues,
     is_counter,
     is_even,
@@ -31,7 +32,6 @@ from fdagui_builtin.readers.table.x_values import (
 )
 from fdagui_builtin.readers.units import axes_from, x_unit
 
-POSITION_NOTE = "No x values were found, so x is the position of each point: 1, 2, 3 and so on."
 _FEWEST_UNNAMED = 5
 """With no x values above them, fewer columns of numbers than this are not taken for curves."""
 

@@ -13,6 +13,7 @@ from fdagui_builtin.readers.table.notation import Notation
 from fdagui_builtin.readers.table.sheet import DATE, NUMBER, TEXT, Sheet
 from fdagui_builtin.readers.units import x_unit
 
+POSITION_NOTE = "No x values were found, so x is the position of each point: 1, 2, 3 and so on."
 _TOKEN = re.compile(r"(?:(?<![^\W_])[-−])?\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?")
 _MATLAB = re.compile(r"(x\d+)_(\d+)", re.IGNORECASE)
 _PUNCTUATION = " _.:=-()[]@"
