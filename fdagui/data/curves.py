@@ -9,6 +9,14 @@ import numpy as np
 from fdagui.data.grid import trapezoid_weights
 from fdagui.data.record import Array, Indices, Record
 
+WAVENUMBERS = "cm⁻¹"
+_WAVENUMBER_SPELLINGS = ("cm-1", "1/cm", "cm^-1", "/cm")
+
+
+def x_text(x: float) -> str:
+    """Six digits; but a large x, such as a time since 1970, in full, or all would look alike."""
+    return f"{x:.1f}".removesuffix(".0") if 1e5 <= abs(x) < 1e15 else f"{x:.6g}"
+
 
 class Axes(Record):
     """What x and the values mean."""
@@ -18,6 +26,17 @@ class Axes(Record):
     y_name: str = "value"
     y_unit: str = ""
     channels: tuple[str, ...] = ("",)
+    reverse_x: bool | None = None
+    """Whether plots have high x on the left. None leaves that to the custom for the unit."""
+
+    def __post_init__(self) -> None:
+        if self.x_unit.replace(" ", "").replace("−", "-").lower() in _WAVENUMBER_SPELLINGS:
+            object.__setattr__(self, "x_unit", WAVENUMBERS)
+
+    @property
+    def drawn_reversed(self) -> bool:
+        by_custom = self.x_unit == WAVENUMBERS or self.x_label == "chemical shift (ppm)"
+        return by_custom if self.reverse_x is None else self.reverse_x
 
     @property
     def x_label(self) -> str:
@@ -29,10 +48,10 @@ class Axes(Record):
 
     def at(self, x: float) -> str:
         """One x value with its unit, for a sentence."""
-        return f"{x:.6g} {self.x_unit}".strip()
+        return f"{x_text(x)} {self.x_unit}".strip()
 
     def between(self, low: float, high: float) -> str:
-        return f"{low:.6g} to {self.at(high)}"
+        return f"{x_text(low)} to {self.at(high)}"
 
 
 class Curves(Record):

@@ -40,6 +40,8 @@ class Dataset(Record):
     """Rows that analyses leave out."""
     source: Source | None = None
     """None once the data can no longer be had by reading files."""
+    colours: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For a column, the colours that the user has given its classes, as #rrggbb."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", coded(self.notes, "repair"))

@@ -1,7 +1,8 @@
 """Changes made by hand. Each gives a new Dataset, with a note that reaches the report."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -17,6 +18,8 @@ from fdagui.data.record import Indices
 from fdagui.data.tidy import average_runs
 
 Rows = Indices | Sequence[int]
+
+_COLOUR = re.compile("#[0-9a-fA-F]{6}")
 
 
 def exclude(data: Dataset, rows: Rows) -> Dataset:
@@ -92,6 +95,13 @@ def crop(data: Dataset, low: float, high: float) -> Dataset:
 def name_axes(data: Dataset, axes: Axes) -> Dataset:
     """Names and units change no number, so the data can still be read again from their files."""
     return replace(data, curves=replace(data.curves, axes=axes))
+
+
+def colour_classes(data: Dataset, name: str, colours: Mapping[str, str]) -> Dataset:
+    """Give the classes of a column their colours, as #rrggbb. The others keep the usual ones."""
+    if bad := [colour for colour in colours.values() if not _COLOUR.fullmatch(colour)]:
+        raise InputError(f"Write a colour as #rrggbb, such as #0072b2, not '{bad[0]}'.")
+    return replace(data, colours={**data.colours, data.column_name(name): dict(colours)})
 
 
 def average_replicates(data: Dataset, name: str) -> Dataset:
