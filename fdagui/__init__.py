@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fdagui.conformance import check_method
     from fdagui.data import Axes, Dataset, InputError
-    from fdagui.predict.early.search import early
+    from fdagui.plugin.result import Result
     from fdagui.predict.model.recipe_model import Model
-    from fdagui.predict.validate import compare, evaluate, fit
-    from fdagui.predict.validated import Result
+    from fdagui.predict.validate import fit
     from fdagui.report import write_report
+    from fdagui.running.analyses import analyse
     from fdagui.running.estimator import RecipeClassifier, RecipeRegressor
+    from fdagui.running.pictures import draw
+    from fdagui.running.shortcuts import compare, early, evaluate
     from fdagui.running.simulators import simulate
     from fdagui.storage.model_file import load_model, save_model
     from fdagui.storage.project import Project, Run, load_project, save_project
@@ -28,12 +30,14 @@ _HOMES = {
     "Project": "storage.project",
     "RecipeClassifier": "running.estimator",
     "RecipeRegressor": "running.estimator",
-    "Result": "predict.validated",
+    "Result": "plugin.result",
     "Run": "storage.project",
+    "analyse": "running.analyses",
     "check_method": "conformance",
-    "compare": "predict.validate",
-    "early": "predict.early.search",
-    "evaluate": "predict.validate",
+    "compare": "running.shortcuts",
+    "draw": "running.pictures",
+    "early": "running.shortcuts",
+    "evaluate": "running.shortcuts",
     "fit": "predict.validate",
     "load_model": "storage.model_file",
     "load_project": "storage.project",
@@ -53,8 +57,10 @@ __all__ = [
     "RecipeRegressor",
     "Result",
     "Run",
+    "analyse",
     "check_method",
     "compare",
+    "draw",
     "early",
     "evaluate",
     "fit",

@@ -5,22 +5,23 @@ With no command, or with only files, fdagui opens its window.
 
 import io
 import os
+import re
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import fdagui
 from fdagui.data import InputError, unknown
 
 # Each is a module with add_arguments(parser) and run(args), imported only when it is used.
+# Every installed analysis is a command too.
 COMMANDS = (
-    "inspect", "convert", "methods", "run", "early", "predict", "report",
+    "inspect", "convert", "methods", "draw", "predict", "report",
     "new-plugin", "check-plugin",
 )  # fmt: skip
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
@@ -73,10 +74,24 @@ def _dispatch(words: list[str]) -> int:
     if first == "--version":
         print(f"fdagui {fdagui.__version__}")
         return 0
+    # Plugins are loaded only for what could be an id, so that files open the window at once.
+    if re.fullmatch(r"\w+", first) and first in _analyses():
+        return _run(first, words[1:])
     return _open_window(words)
 
 
-def _command(name: str) -> ModuleType:
+def _analyses() -> dict[str, Any]:
+    from fdagui.plugin import Analysis
+    from fdagui.plugin.registry import registry
+
+    # What a plugin prints as it loads must not get among the results.
+    with redirect_stdout(sys.stderr):
+        return registry().of_kind(Analysis)
+
+
+def _command(name: str) -> Any:
+    if name not in COMMANDS:
+        return import_module("fdagui.cli.analysis").AnalysisCommand(_analyses()[name])
     return import_module(f"fdagui.cli.{name.replace('-', '_')}")
 
 
@@ -87,6 +102,7 @@ def _run(name: str, words: list[str]) -> int:
         description=command.__doc__,
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
+        conflict_handler="resolve",
     )
     # This may load plugins, and what they print must not get among the results.
     with redirect_stdout(sys.stderr):
@@ -100,10 +116,12 @@ def _run(name: str, words: list[str]) -> int:
 
 
 def _overview() -> str:
-    summaries = ((name, str(_command(name).__doc__).partition("\n")[0]) for name in COMMANDS)
-    listed = "\n".join(f"  {name:14}{summary}" for name, summary in summaries)
+    def listed(names: Iterable[str]) -> str:
+        summaries = ((name, str(_command(name).__doc__).partition("\n")[0]) for name in names)
+        return "\n".join(f"  {name:13} {summary}" for name, summary in summaries)
+
     usage = "usage: fdagui [FILE...]\n       fdagui COMMAND [--help] ...\n       fdagui --version"
-    return f"{usage}\n\n{__doc__}\ncommands:\n{listed}"
+    return f"{usage}\n\n{__doc__}\nquestions:\n{listed(_analyses())}\n\nother commands:\n{listed(COMMANDS)}"
 
 
 def _open_window(words: list[str]) -> int:
@@ -113,7 +131,7 @@ def _open_window(words: list[str]) -> int:
         if word.startswith("-"):
             raise InputError(f"'{word}' needs a command before it. See 'fdagui --help'.")
         if position == 0 and not Path(word).suffix and Path(word).name == word:
-            raise unknown("command", word, COMMANDS)
+            raise unknown("command", word, (*_analyses(), *COMMANDS))
         folder = Path(word).parent
         nearest = get_close_matches(word, map(str, folder.iterdir() if folder.is_dir() else ()), 1)
         advice = f" Did you mean '{nearest[0]}'?" if nearest else ""

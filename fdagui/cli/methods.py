@@ -13,7 +13,7 @@ from fdagui.plugin.parameters import Parameter
 from fdagui.plugin.registry import PluginInfo, registry
 from fdagui.recipes.text import value_text, values_text
 
-_KINDS = ("reader", "preprocessor", "representation", "selector", "classifier", "regressor")
+_KINDS = "analysis reader preprocessor representation selector classifier regressor"
 _BOUNDS = {"ge": "at least", "gt": "over", "le": "at most", "lt": "under"}
 
 
@@ -59,9 +59,9 @@ def _kinds(method: type[Method]) -> list[str]:
 def _list(methods: Sequence[type[Method]], plugins: Sequence[PluginInfo]) -> None:
     print("'fdagui methods ID' describes a method and its parameters.")
     width = max((len(method.id) for method in methods), default=0) + 2
-    for kind in dict.fromkeys((*_KINDS, *(method.kind for method in methods))):
+    for kind in dict.fromkeys((*_KINDS.split(), *(method.kind for method in methods))):
         if among := [method for method in methods if kind in _kinds(method)]:
-            print(f"\n{kind.capitalize()}s")
+            print("\nAnalyses" if kind == "analysis" else f"\n{kind.capitalize()}s")
         for method in among:
             print(f"  {method.id:{width}}{method.summary()}")
     idle = tuple((p.name, p.error or "turned off") for p in plugins if p.error or not p.enabled)
@@ -80,8 +80,11 @@ def _describe(method: type[Method]) -> None:
 def _facts(parameter: Parameter) -> list[str]:
     if parameter.candidates:
         facts = [f"tuned over {values_text(parameter.candidates)}"]
+    elif parameter.required:
+        facts = ["required"]
     else:
-        facts = [f"default {value_text(parameter.default)}"]
+        default: Any = parameter.default
+        facts = [f"default {values_text(default if parameter.repeated else [default])}"]
     if parameter.choices:
         facts.append(f"one of {', '.join(map(value_text, parameter.choices))}")
     facts += (f"{_BOUNDS[bound]} {value:g}" for bound, value in parameter.limits.items())

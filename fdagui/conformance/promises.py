@@ -23,12 +23,12 @@ _MOST_SECONDS_UNCHECKED = 2.0
 
 @Check
 def ignores_the_target(case: Case) -> None:
-    """Set `uses_target = True` and `per_curve = False`, or leave the target unread. As it stands,
-    validation would let the labels of test curves into the fit."""
+    """Set `uses_target = True` and `per_curve = False`, or leave the target unread: it may be
+    None. As it stands, validation would let the labels of test curves into the fit."""
     step, example = case.setting, case.example
     if isinstance(step, Transformer) and (step.per_curve or not step.uses_target):
-        blank = Target("", np.zeros(len(example.target)))
-        for target in (_shuffled(example).target, blank):
+        targets: tuple[Any, ...] = _shuffled(example).target, None
+        for target in targets:
             output = applied(step.fit(example.train, target, case.task()), example.test)
             require(alike(output, case.output), "It promises to ignore the target, but uses it.")
 

@@ -29,7 +29,6 @@ class Record:
 
     saved_as: ClassVar[str]
     saved_version: ClassVar[int]
-    also_saved: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, saved_as: str = "", version: int = 1) -> None:
         super().__init_subclass__()

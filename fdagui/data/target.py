@@ -20,20 +20,23 @@ class Target(Record):
     values: NDArray[Any]
     """Positions in `classes` (-1 where missing), or numbers (NaN where missing)."""
     classes: tuple[str, ...] = ()
+    goal: Goal = "regression"
+    """Whether it holds classes or numbers. With `classes`, it is always classification."""
+
+    def __post_init__(self) -> None:
+        if self.classes:
+            object.__setattr__(self, "goal", "classification")
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: Indices | slice) -> "Target":
-        return Target(self.name, self.values[rows], self.classes)
-
-    @property
-    def goal(self) -> Goal:
-        return "classification" if self.classes else "regression"
+        return Target(self.name, self.values[rows], self.classes, self.goal)
 
     @property
     def known(self) -> Mask:
-        known: Mask = self.values >= 0 if self.classes else np.isfinite(self.values)
+        coded = self.goal == "classification"
+        known: Mask = self.values >= 0 if coded else np.isfinite(self.values)
         return known
 
     @property
@@ -67,12 +70,9 @@ def evident_goal(column: Column) -> Goal:
 def as_target(name: str, column: Column, goal: Goal) -> Target:
     """`column` must be numeric for regression."""
     missing = is_missing(column)
-    if missing.all():
-        # With no class at all, a Target holds numbers.
-        return Target(name, np.full(len(column), np.nan))
     if goal == "regression":
         return Target(name, np.where(missing, np.nan, column))
     levels, codes = np.unique(column[~missing], return_inverse=True)
     values = np.full(len(column), -1)
     values[~missing] = codes
-    return Target(name, values, tuple(texts(levels)))
+    return Target(name, values, tuple(texts(levels)), goal)

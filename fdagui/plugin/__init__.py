@@ -25,9 +25,12 @@ from fdagui.data.cells import MISSING_NUMBER, column_from_text, is_code, spellin
 from fdagui.data.gather import gather_curves, gather_grid, gather_points
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
 from fdagui.data.tidy import check_size, tidy_curves
+from fdagui.plugin import fields
+from fdagui.plugin.analysis import Analysis, Context, Prepared
 from fdagui.plugin.compiled import compiled
 from fdagui.plugin.fits import Data, Fit, PredictorFit, Selection, TransformerFit
 from fdagui.plugin.hooks import CONTRACT_VERSION, Candidate, Defaults, Preset, Shape, hookimpl
+from fdagui.plugin.later import Later
 from fdagui.plugin.methods import (
     Classifier,
     Form,
@@ -42,29 +45,42 @@ from fdagui.plugin.methods import (
     Step,
     Transformer,
 )
+from fdagui.plugin.model import Answers, Model
 from fdagui.plugin.parameters import Relative, Value, absolute, option, tuned
+from fdagui.plugin.picture import Picture, Scene
 from fdagui.plugin.reader import Ambiguous, Preview, Reader, Role
+from fdagui.plugin.result import Result
 from fdagui.plugin.sklearn import SklearnClassifier, SklearnRegressor
 from fdagui.plugin.task import Cancelled, Task
+from fdagui.plugin.view_helpers import table_of
 from fdagui.plugin.views import (
+    CURVES,
+    IMPORTANCE,
     Band,
     Bars,
     Bundle,
+    Cell,
     Image,
     Layer,
     Line,
     Marks,
     Plot,
     Points,
+    Section,
     Table,
     Text,
     View,
 )
+from fdagui.plugin.writer import Document, Exhibit, Figures, Panel, Paragraph, TextTable, Writer
 
 __all__ = [
     "CONTRACT_VERSION",
+    "CURVES",
+    "IMPORTANCE",
     "MISSING_NUMBER",
     "Ambiguous",
+    "Analysis",
+    "Answers",
     "AnyCurves",
     "Array",
     "Axes",
@@ -74,11 +90,16 @@ __all__ = [
     "Cancelled",
     "Candidate",
     "Caution",
+    "Cell",
     "Classifier",
+    "Context",
     "Curves",
     "Data",
     "Dataset",
     "Defaults",
+    "Document",
+    "Exhibit",
+    "Figures",
     "Fit",
     "Form",
     "Goal",
@@ -86,17 +107,23 @@ __all__ = [
     "Indices",
     "InputError",
     "IrregularCurves",
+    "Later",
     "Layer",
     "LearnedPreprocessor",
     "Line",
     "Marks",
     "Mask",
     "Method",
+    "Model",
     "Note",
+    "Panel",
+    "Paragraph",
+    "Picture",
     "Plot",
     "Points",
     "Predictor",
     "PredictorFit",
+    "Prepared",
     "Preprocessor",
     "Preset",
     "Preview",
@@ -105,7 +132,10 @@ __all__ = [
     "Regressor",
     "Relative",
     "Representation",
+    "Result",
     "Role",
+    "Scene",
+    "Section",
     "Selection",
     "Selector",
     "Shape",
@@ -117,16 +147,19 @@ __all__ = [
     "Target",
     "Task",
     "Text",
+    "TextTable",
     "Transformer",
     "TransformerFit",
     "Value",
     "View",
+    "Writer",
     "absolute",
     "assert_conforms",
     "check_size",
     "column_from_text",
     "compiled",
     "counted",
+    "fields",
     "fill_gaps",
     "gather_curves",
     "gather_grid",
@@ -137,6 +170,7 @@ __all__ = [
     "listing",
     "option",
     "spelling_key",
+    "table_of",
     "tidy_curves",
     "trapezoid_weights",
     "tuned",

@@ -6,10 +6,14 @@ from typing import Any, Literal, TypeAlias, get_args, get_origin
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
-from fdagui.data import Record
+from fdagui.data import Goal, Record
 
 Value: TypeAlias = bool | int | float | str | None
 Conditions: TypeAlias = Mapping[str, tuple[Value, ...]]
+Role: TypeAlias = Literal["value", "column", "condition", "recipe", "steps", "data", "model"]
+Place: TypeAlias = Literal["form", "more", "shared", "command"]
+"""Where the window offers an analysis's field: in its form; folded away under it; as the setting
+of that name which all questions share, such as `target` or `group`; or nowhere."""
 
 
 class Relative(float):
@@ -21,13 +25,21 @@ def absolute(value: float, scale: float) -> float:
     return float(value) * scale if isinstance(value, Relative) else value
 
 
-def option(default: Value, *, help: str, only_if: Conditions | None = None, **limits: Any) -> Any:
+def option(
+    default: Value,
+    *,
+    help: str,
+    only_if: Conditions | None = None,
+    place: Place = "form",
+    **limits: Any,
+) -> Any:
     """A parameter with a fixed default; None means that `fit` chooses from the data.
 
     `only_if` names the values of other parameters under which this one matters.
     `limits` are pydantic's: ge, gt, le, lt.
     """
-    return tuned((), default=default, help=help, only_if=only_if, **limits)
+    extra: dict[str, Any] = {"only_if": dict(only_if or {}), "place": place}
+    return Field(default=default, description=help, json_schema_extra=extra, **limits)
 
 
 def tuned(
@@ -62,6 +74,14 @@ class Parameter(Record):
     only_if: dict[str, tuple[Value, ...]]
     limits: dict[str, float]
     """Any of ge, gt, le and lt."""
+    role: Role = "value"
+    place: Place = "form"
+    holds: Goal | None = None
+    """What a column must hold."""
+    required: bool = False
+    repeated: bool = False
+    flag: str = ""
+    """Its option on the command line."""
 
     def matters(self, settings: Mapping[str, Any]) -> bool:
         return all(settings[other] in values for other, values in self.only_if.items())
@@ -89,4 +109,10 @@ def describe(name: str, field: FieldInfo) -> Parameter:
         extra.get("candidates", ()),
         extra.get("only_if", {}),
         limits,
+        extra.get("role", "value"),
+        extra.get("place", "form"),
+        extra.get("holds"),
+        field.is_required(),
+        get_origin(annotation) is tuple,
+        "--" + (extra.get("flag") or name).replace("_", "-"),
     )

@@ -66,6 +66,7 @@ class Registry:
                 f"{name} was written for version {wanted} of the plugin contract; "
                 f"this fdagui has version {CONTRACT_VERSION}."
             )
+        self._check_hooks(plugin)
         added: dict[str, type[Method]] = {}
         for method in getattr(plugin, "fdagui_methods", tuple)():
             check_identity(method)
@@ -80,6 +81,16 @@ class Registry:
             raise
         self.methods.update(added)
         return tuple(added)
+
+    def _check_hooks(self, plugin: object) -> None:
+        """pluggy passes over a misspelt hook, and one that lacks its mark."""
+        known = [name for name in vars(Hooks) if not name.startswith("_")]
+        for name in dir(plugin):
+            marks = self._manager.parse_hookimpl_opts(plugin, name)
+            if marks is not None and (marks.get("specname") or name) not in known:
+                raise unknown("hook", name, known)
+            if marks is None and name in known and name != "fdagui_methods":
+                raise InputError(f"The hook {name} needs the mark @hookimpl.")
 
     def remove(self, name: str) -> None:
         """Undo `add`."""

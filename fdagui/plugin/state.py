@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fdagui.data import InputError, Record
 from fdagui.data.record import RECORD_TYPES, UPGRADES, Fields, package_of
 from fdagui.data.remarks import Note
+from fdagui.plugin.later import now
 from fdagui.plugin.methods import Method
 
 
@@ -40,6 +41,7 @@ def encode(root: object) -> tuple[dict[str, Any], list[NDArray[Any]]]:
     seen: dict[int, tuple[object, dict[str, int]]] = {}
 
     def visit(value: Any) -> Any:
+        value = now(value)
         if isinstance(value, np.generic):
             value = value.item()
         if isinstance(value, Note):
@@ -73,7 +75,7 @@ def _parts(value: Any) -> tuple[dict[str, Any], Fields]:
         name = f"{package_of(type(value))}.{value.id}"
         return {"type": name, "version": value.saved_version, "method": value.id}, dict(value)
     if isinstance(value, Record) and dataclasses.is_dataclass(value):
-        names = [field.name for field in dataclasses.fields(value)] + list(value.also_saved)
+        names = [field.name for field in dataclasses.fields(value)]
         header = {"type": value.saved_as, "version": value.saved_version}
         return header, {name: getattr(value, name) for name in names}
     raise TypeError(f"A {type(value).__name__} cannot be saved: keep arrays and plain values only.")
@@ -125,7 +127,4 @@ def _build(header: dict[str, Any], fields: Fields, methods: Mapping[str, type[Me
     kind = methods.get(name) if "method" in header else RECORD_TYPES.get(name)
     if kind is None or kind.saved_version != version:
         raise ValueError(f"There is no version {version} of {name}.")
-    cached = {name: fields.pop(name) for name in getattr(kind, "also_saved", ())}
-    record = kind(**fields)
-    vars(record).update(cached)
-    return record
+    return kind(**fields)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fdagui.data import Indices, Record
+from fdagui.data import Indices, Note, Record
 
 
 class Cancelled(Exception):
@@ -81,6 +81,6 @@ class Task:
         """A fresh generator, so that a fit does not depend on what ran before it."""
         return np.random.default_rng(self.seed)
 
-    def note(self, text: str) -> None:
+    def note(self, text: str, code: str = "method") -> None:
         """Tell the user something about this fit. It reaches the report."""
-        self.notes.append(text)
+        self.notes.append(Note(code, text))

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fdagui.data import AnyCurves, Array, Axes, Indices, Target
-from fdagui.plugin import Bundle, Layer, Line, Plot, Points, Table, View
-from fdagui.plugin.views import Cell
+from fdagui.plugin.views import Bundle, Cell, Layer, Line, Plot, Points, Table, View
 
 MOST_CURVES = 150
 _MOST_VALUES = 300_000
@@ -49,14 +48,22 @@ def along_x(x: Array, values: Array, axes: Axes) -> tuple[Layer, ...]:
     )
 
 
+class Probabilities(list[Cell]):
+    """Marks a column for `table_of`."""
+
+
 def table_of(
-    title: str, columns: Mapping[str, Sequence[Cell]], rows: Indices, caption: str = ""
+    title: str,
+    columns: Mapping[str, Sequence[Cell]],
+    rows: Indices,
+    caption: str = "",
+    key: str = "",
 ) -> Table:
     """A table with one row for each of some curves."""
     links = tuple((row,) for row in rows[:, None]) if len(rows) <= 2_000 else ()
-    return Table(
-        title, tuple(columns), tuple(zip(*columns.values(), strict=True)), caption, rows=links
-    )
+    cells = tuple(zip(*columns.values(), strict=True))
+    shares = tuple(k for k, each in enumerate(columns.values()) if isinstance(each, Probabilities))
+    return Table(title, tuple(columns), cells, caption, rows=links, key=key, probabilities=shares)
 
 
 def relinked(view: View, rows: Indices) -> View:

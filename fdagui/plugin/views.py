@@ -1,7 +1,8 @@
 """Pictures and tables as plain data. The window and every report format draw them.
 
 All text is plain text. `rows` are positions in the training curves that `views` was given; the
-window uses them to link a view to the other panels.
+window uses them to link a view to the other panels. Programs find a view or a section by its `key`,
+never by its title. The plots of several channels share a key.
 """
 
 import re
@@ -87,6 +88,7 @@ class Plot(Record):
     log_y: bool = False
     reverse_x: bool = False
     """High x on the left, as wavenumbers are drawn."""
+    key: str = ""
 
 
 Cell: TypeAlias = str | int | float | None
@@ -102,11 +104,15 @@ class Table(Record):
     """Tint each number by its size, as in a confusion matrix."""
     rows: tuple[tuple[Indices | None, ...], ...] = ()
     """The curves behind each cell; a single entry stands for its whole row."""
+    key: str = ""
+    probabilities: tuple[int, ...] = ()
+    """The columns that hold probabilities, which are shown to three decimals however small."""
 
 
 class Text(Record):
     title: str
     text: str
+    key: str = ""
 
 
 View: TypeAlias = Plot | Table | Text
@@ -117,6 +123,16 @@ class Section(Record):
 
     title: str
     views: tuple[View, ...]
+    key: str = ""
+
+
+# Keys with a meaning beyond their result.
+SUMMARY = "summary"
+"""The first section."""
+CURVES = "curves"
+"""The section and the plots of the curves as read. A report gives them with the data."""
+IMPORTANCE = "importance"
+"""The section and the plots of what matters along the curve. The window adds it to the curves."""
 
 
 # Okabe and Ito's colours, then Paul Tol's muted and light ones: safe for colour-blind readers.

@@ -1,21 +1,25 @@
 """Results side by side, with the differences that are within noise."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fdagui.plugin import Table
+from fdagui.plugin import Result, Table
 from fdagui.plugin.views import Cell
+from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.metrics import HeldOut
 from fdagui.predict.validation.verdict import METRIC_NAMES
 
-if TYPE_CHECKING:
-    from fdagui.predict.validated import Result
+
+def is_ranked(result: Result) -> bool:
+    """Whether it has held-out predictions by which to compare it with others."""
+    return isinstance(result.details, ValidatedRecipe)
 
 
-def comparable(one: "Result", other: "Result") -> bool:
+def comparable(one: Result, other: Result) -> bool:
     """Whether both were tested on the same curves and target, split for split."""
+    if not (is_ranked(one) and is_ranked(other)):
+        return False
     first, second = one.held_out, other.held_out
     return (
         (one.data.curves is other.data.curves or one.data.checksum == other.data.checksum)
@@ -33,7 +37,7 @@ def within_noise(first: HeldOut, second: HeldOut) -> bool:
     return bool(abs(differences.mean()) <= first.margin(differences) + allowance / 2)
 
 
-def standing(result: "Result", best: "Result") -> str:
+def standing(result: Result, best: Result) -> str:
     if result is best:
         return "best"
     if not comparable(result, best):
@@ -41,7 +45,7 @@ def standing(result: "Result", best: "Result") -> str:
     return "within noise of the best" if within_noise(result.held_out, best.held_out) else "worse"
 
 
-def ranking(results: Sequence["Result"], names: Sequence[str] = ()) -> Table:
+def ranking(results: Sequence[Result], names: Sequence[str] = ()) -> Table:
     """Best first. The results must share a task; `names` stand in for their recipes."""
     labels = names or [result.recipe for result in results]
     ranked = sorted(zip(results, labels, strict=True), key=lambda pair: pair[0].loss)
@@ -63,4 +67,5 @@ def ranking(results: Sequence["Result"], names: Sequence[str] = ()) -> Table:
         tuple(cells),
         "Differences are judged curve by curve on shared splits. The top score of many is "
         "somewhat lucky, so do not quote it as that recipe's own.",
+        key="ranking",
     )

@@ -1,58 +1,33 @@
-"""The entry points: validate recipes on shared splits, or just fit one."""
+"""Validate recipes on shared splits, or just fit one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from fdagui.data import Array, Dataset, Goal, InputError
-from fdagui.plugin import Cancelled
+from fdagui.data import Array, Dataset, Goal, InputError, Note
+from fdagui.plugin import Cancelled, Context, Result
 from fdagui.plugin.task import Monitor
+from fdagui.predict.explain.results import result_of, result_so_far
 from fdagui.predict.explain.tuning import tuning_plots
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import Model
 from fdagui.predict.tuning import auto
 from fdagui.predict.tuning.folds import FoldData, RecipeFits, fit_folds
 from fdagui.predict.tuning.permutation import shuffled_losses
-from fdagui.predict.validated import Result
+from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.labelled import LabelledCurves, prepare
 from fdagui.predict.validation.settings import Plan
-from fdagui.recipes.text import AUTO, Recipe, is_auto
+from fdagui.recipes.text import AUTO, Recipe, checked_recipe
 from fdagui.resources import Workers, workers
 
-OnUpdate = Callable[[Result], None]
 
-
-def evaluate(data: Dataset, target: str, recipe: str = AUTO, **options: Any) -> Result:
-    """Validate one recipe, or Auto. The options are those of `compare`."""
-    return compare(data, target, [recipe], **options)[0]
-
-
-def compare(
-    data: Dataset,
-    target: str,
-    recipes: Sequence[str],
-    *,
-    task: Goal | None = None,
-    cv: str = "kfold:5",
-    repeats: int = 1,
-    seed: int = 0,
-    test: str | None = None,
-    group: str | None = None,
-    permutations: int = 0,
-    scheduler: str | None = None,
-    monitor: Monitor | None = None,
-    on_update: OnUpdate | None = None,
+def validate(
+    data: Dataset, plan: Plan, recipes: Sequence[str], context: Context, scheduler: str | None
 ) -> list[Result]:
-    """Validate several recipes on the same splits. See Plan for the options.
-
-    `on_update` gets Auto's result so far after each candidate. Cancelling `monitor` raises
-    Cancelled, except that Auto returns what it has once any candidate is done.
-    """
-    plan = Plan(target, task, cv, repeats, seed, test, group, permutations)
-    parsed = [checked(text) for text in recipes]
-    with workers(monitor, scheduler) as pool:
+    """Each recipe, or Auto, on the same splits."""
+    parsed, seed, permutations = list(map(checked_recipe, recipes)), plan.seed, plan.permutations
+    with workers(context.monitor, scheduler) as pool:
         pool.monitor.expect(len(parsed) * (1 + permutations))
         labelled = prepare(data, plan, shared_goals(parsed))
         fold_data = FoldData(
@@ -66,12 +41,12 @@ def compare(
         results = []
         for recipe in parsed:
             if recipe:
-                result = _result(labelled, fold_data, fit_folds(recipe, fold_data, pool, 1))
+                found = _validated(labelled, fold_data, fit_folds(recipe, fold_data, pool, 1))
             else:
-                result = _auto(labelled, fold_data, pool, on_update)
+                found = _auto(labelled, fold_data, pool, context)
             if permutations and not pool.monitor.cancelled:
-                result = replace(result, shuffled_losses=shuffled_losses(labelled, recipe, pool))
-            results.append(result)
+                found = replace(found, shuffled_losses=shuffled_losses(labelled, recipe, pool))
+            results.append(result_of(found))
     return results
 
 
@@ -86,7 +61,7 @@ def fit(
     monitor: Monitor | None = None,
 ) -> Model:
     """Tune and fit on all the curves, with no outer validation."""
-    parsed = checked(recipe)
+    parsed = checked_recipe(recipe)
     with workers(monitor) as pool:
         pool.monitor.expect(1)
         labelled = prepare(
@@ -105,15 +80,6 @@ def fit(
         return FinalFit.of(labelled, all_fits, weights, None).model(labelled, str(parsed or AUTO))
 
 
-def checked(text: str) -> Recipe | None:
-    """A whole recipe in a possible order, or None for Auto."""
-    if is_auto(text):
-        return None
-    recipe = Recipe.parse(text)
-    recipe.check()
-    return recipe
-
-
 def shared_goals(recipes: Sequence[Recipe | None]) -> tuple[Goal, ...]:
     both: tuple[Goal, ...] = ("classification", "regression")
     goals = tuple(
@@ -124,9 +90,9 @@ def shared_goals(recipes: Sequence[Recipe | None]) -> tuple[Goal, ...]:
     return goals
 
 
-def _result(labelled: LabelledCurves, fold_data: FoldData, fits: RecipeFits) -> Result:
+def _validated(labelled: LabelledCurves, fold_data: FoldData, fits: RecipeFits) -> ValidatedRecipe:
     held_out = fold_data.held_out([fold.outputs for fold in fits.folds], labelled.rows)
-    return Result(
+    return ValidatedRecipe(
         labelled,
         fits.recipe,
         held_out,
@@ -138,16 +104,16 @@ def _result(labelled: LabelledCurves, fold_data: FoldData, fits: RecipeFits) -> 
 
 
 def _auto(
-    labelled: LabelledCurves, fold_data: FoldData, pool: Workers, on_update: OnUpdate | None
-) -> Result:
+    labelled: LabelledCurves, fold_data: FoldData, pool: Workers, context: Context
+) -> ValidatedRecipe:
     candidates, notes = auto.candidates_for(labelled)
     tried: list[auto.Tried] = []
     results: list[Result] = []
 
-    def so_far() -> Result:
+    def so_far() -> ValidatedRecipe:
         held_out = fold_data.held_out(auto.blended_outputs(tried, fold_data), labelled.rows)
         all_fits, simplest = [fits for _, fits in tried], auto.simplest(tried, labelled)
-        return Result(
+        return ValidatedRecipe(
             labelled,
             AUTO,
             held_out,
@@ -160,14 +126,14 @@ def _auto(
     try:
         for candidate, fits in auto.try_candidates(candidates, fold_data, pool, 1, notes):
             tried.append((candidate, fits))
-            results.append(_result(labelled, fold_data, fits))
-            if on_update:
-                on_update(so_far())
+            results.append(result_of(_validated(labelled, fold_data, fits)))
+            context.show(lambda: result_so_far(so_far()))
     except Cancelled:
         if not tried:
             raise
-        notes.append(
+        text = (
             f"The search was stopped after {len(tried)} of {len(candidates)} recipes. Running it "
             "again to the end may give another model."
         )
+        notes.append(Note("stopped_early", text))
     return so_far()

@@ -94,15 +94,20 @@ class Chain(Record):
 
 
 def fit_steps(
-    settings: Iterable[Step], data: Data, target: Target, task: Task
+    settings: Iterable[Step], data: Data, target: Target | None, task: Task
 ) -> tuple[FittedStep, ...]:
-    """Each step fitted on what the one before gives."""
+    """Each step fitted on what the one before gives. Only steps that use no target get None."""
+    given: Any = target
     steps: list[FittedStep] = []
     for setting in settings:
         task.check()
         data = as_input(setting, transformed(steps[-1:], data))
-        steps.append(FittedStep(setting, setting.fit(data, target, task)))
+        steps.append(FittedStep(setting, setting.fit(data, given, task)))
     return tuple(steps)
+
+
+def references(steps: Iterable[FittedStep]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (step.method.citation for step in steps))))
 
 
 def transformed(steps: Iterable[FittedStep], data: Data) -> Data:

@@ -125,20 +125,45 @@ def is_auto(text: str) -> bool:
     return text.strip().lower() == AUTO
 
 
+def checked_recipe(text: str) -> Recipe | None:
+    """A whole recipe in a possible order, or None for Auto."""
+    if is_auto(text):
+        return None
+    recipe = Recipe.parse(text)
+    recipe.check()
+    return recipe
+
+
 def too_many_settings(recipe: str) -> InputError:
     return InputError(
         f"'{recipe}' has more than {MOST_SETTINGS:,} combinations to try. Give shorter lists."
     )
 
 
+def parse_method(text: str, kind: type[Kind], what: str) -> Kind:
+    """One method with one value for each parameter, from text such as 'name(size=3)'."""
+    method, given = _parse_call(text, kind, what)
+    if any(len(values) > 1 for values in given.values()):
+        raise InputError(f"Give {method.id} one value for each parameter, not a list.")
+    return validated(method, {name: values[0] for name, values in given.items()})
+
+
 def _parse_step(text: str) -> RecipeStep:
+    step = RecipeStep(*_parse_call(text, Step, "method"))
+    _check_all_matter(step)
+    return step
+
+
+def _parse_call(
+    text: str, kind: type[Kind], what: str
+) -> tuple[type[Kind], dict[str, tuple[Value, ...]]]:
     match = _STEP.fullmatch(text)
     if not match:
         raise InputError(
             f"Cannot read the step '{text.strip()}'. Write steps as name(parameter=value), with "
             "'|' between them."
         )
-    method = registry().find(match[1], Step)
+    method = registry().find(match[1], kind, what)
     given: dict[str, tuple[Value, ...]] = {}
     rest = (match[2] or "").strip()
     while rest:
@@ -149,9 +174,7 @@ def _parse_step(text: str) -> RecipeStep:
         if name in given:
             raise InputError(f"{method.id} is given {name} twice.")
         given[name] = parse_values(method, name, argument[2])
-    step = RecipeStep(method, {name: values for name, values in given.items() if values})
-    _check_all_matter(step)
-    return step
+    return method, {name: values for name, values in given.items() if values}
 
 
 def _check_all_matter(step: RecipeStep) -> None:

@@ -2,9 +2,9 @@
 
 from fdagui.report.export import (
     FIGURE_FORMATS,
-    REPORT_FORMATS,
-    TABLE_FORMATS,
+    report_formats,
     save_figure,
+    table_formats,
     write_report,
     write_table,
 )
@@ -12,11 +12,11 @@ from fdagui.report.reproduce import as_command, as_python
 
 __all__ = [
     "FIGURE_FORMATS",
-    "REPORT_FORMATS",
-    "TABLE_FORMATS",
     "as_command",
     "as_python",
+    "report_formats",
     "save_figure",
+    "table_formats",
     "write_report",
     "write_table",
 ]

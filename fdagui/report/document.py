@@ -12,17 +12,14 @@ import numpy as np
 
 from fdagui.data import counted
 from fdagui.files import AnyPath
-from fdagui.plugin import Plot, Table, Text, View
+from fdagui.plugin import CURVES, IMPORTANCE, Plot, Result, Table, Text, View
 from fdagui.plugin.registry import registry
 from fdagui.plugin.state import encode
 from fdagui.plugin.task import Monitor
 from fdagui.plugin.views import printable
-from fdagui.predict.early.decision import EarlyResult
-from fdagui.predict.explain.sections import CURVES, WHAT_MATTERS
+from fdagui.plugin.writer import Block, Exhibit, Paragraph, Style
 from fdagui.predict.ranking import comparable, ranking
-from fdagui.predict.validated import Result
-from fdagui.report.blocks import Block, Exhibit, Paragraph, Style
-from fdagui.report.reproduce import UNSAVED_PROJECT, AnyResult, as_command
+from fdagui.report.reproduce import UNSAVED_PROJECT, as_command
 
 _LIBRARIES = ("fdagui", "numpy", "scipy", "scikit-learn", "numba")
 _LINES_BESIDE_A_FIGURE = 17
@@ -30,7 +27,7 @@ _LINES_BESIDE_A_FIGURE = 17
 
 @dataclass(frozen=True)
 class ReportedRun:
-    result: AnyResult
+    result: Result
     name: str
     comment: str
 
@@ -39,8 +36,7 @@ def compose(
     entries: Sequence[ReportedRun], notes: str, project: AnyPath | None, monitor: Monitor
 ) -> list[Block]:
     for entry in entries:
-        monitor.advance(message="Preparing the results")
-        _ = entry.result.sections
+        entry.result.complete(monitor)
     groups = _comparisons(entries)
     main, *others = (entry for group in groups for entry in group)
     draft = _Draft()
@@ -49,14 +45,14 @@ def compose(
     _data(draft, main.result)
     sections = main.result.sections[1:]
     for section in sections:
-        if section.title == CURVES:
+        if section.key == CURVES:
             draft.show(section.views)
     if others:
         _comparison(draft, groups)
     for section in sections:
         if views := draft.unseen(section.views):
             draft.chapter(section.title)
-            if section.title == WHAT_MATTERS and len(views) < len(section.views):
+            if section.key == IMPORTANCE and len(views) < len(section.views):
                 draft.say("body", "The figure on page one shows what the model relies on.")
             draft.show(views)
     if notes.strip():
@@ -119,27 +115,23 @@ def _comparisons(entries: Sequence[ReportedRun]) -> list[list[ReportedRun]]:
     """The entries that were tested on the same splits, together and best first."""
     groups: list[list[ReportedRun]] = []
     for entry in entries:
-        group = next((each for each in groups if _rivals(each[0].result, entry.result)), None)
+        group = next((each for each in groups if comparable(each[0].result, entry.result)), None)
         if group:
             group.append(entry)
-            group.sort(key=lambda each: getattr(each.result, "loss", 0))
+            group.sort(key=lambda each: each.result.loss)
         else:
             groups.append([entry])
     return groups
 
 
-def _rivals(first: AnyResult, second: AnyResult) -> bool:
-    return isinstance(first, Result) and isinstance(second, Result) and comparable(first, second)
-
-
 def _page_one(draft: _Draft, entry: ReportedRun, rivals: int) -> None:
     result = entry.result
-    question = "Early prediction of" if isinstance(result, EarlyResult) else "Predicting"
-    draft.say("title", f"{question} {result.labelled.target.name} from {result.data.name}")
-    name = entry.name if entry.name != result.recipe else ""
+    draft.say("title", result.title)
+    name = entry.name if entry.name != result.name else ""
     draft.say("subtitle", " · ".join(filter(None, (name, result.data.summary, str(date.today())))))
     draft.say("headline", result.headline)
     draft.say("answer", result.verdict)
+    draft.say("caution", *(caution["text"] for caution in result.cautions))
     cautions = []
     if rivals > 1:
         cautions.append(
@@ -155,7 +147,7 @@ def _page_one(draft: _Draft, entry: ReportedRun, rivals: int) -> None:
     draft.show(summary)
     # A small confusion matrix leaves room to show where on the curve the answer lies.
     if sum(map(_lines, summary)) <= _LINES_BESIDE_A_FIGURE:
-        draft.show(each.views[0] for each in result.sections if each.title == WHAT_MATTERS)
+        draft.show(each.views[0] for each in result.sections if each.key == IMPORTANCE)
 
 
 def _lines(view: View) -> float:
@@ -165,10 +157,8 @@ def _lines(view: View) -> float:
     return len(view.cells) if isinstance(view, Table) else np.inf
 
 
-def _data(draft: _Draft, result: AnyResult) -> None:
-    data, target = result.data, result.labelled.target
-    used = f"All {len(data):,}" if len(target) == len(data) else f"{len(target):,} of them"
-    draft.say("body", f"The data ({data.name}) are {data.summary}. {used} were used.")
+def _data(draft: _Draft, result: Result) -> None:
+    draft.say("body", f"The data ({result.data.name}) are {result.data.summary}.")
     draft.say("label", "Repairs, exclusions and notes")
     draft.say("bullet", *result.notes or ["Nothing had to be repaired or left out."])
 
@@ -177,32 +167,31 @@ def _comparison(draft: _Draft, groups: Sequence[Sequence[ReportedRun]]) -> None:
     draft.chapter("Comparison of the runs")
     if len(groups) > 1:
         cells = tuple(
-            (e.name, e.result.labelled.target.name, e.result.labelled.validation, e.result.headline)
-            for group in groups
-            for e in group
+            (e.name, e.result.title, e.result.headline) for group in groups for e in group
         )
         caption = "Scores can be compared only where the target, curves and splits are the same."
-        draft.show([Table("All runs", ("Run", "Target", "Validation", "Result"), cells, caption)])
+        draft.show([Table("All runs", ("Run", "Question", "Answer"), cells, caption)])
     for group in groups:
-        results = [entry.result for entry in group if isinstance(entry.result, Result)]
+        results = [entry.result for entry in group]
         if len(results) > 1:
             table = ranking(results, [entry.name for entry in group])
             draft.show([replace(table, title=f"Ranking for {results[0].labelled.target.name}")])
 
 
-def _methods(draft: _Draft, result: AnyResult) -> None:
+def _methods(draft: _Draft, result: Result) -> None:
     draft.say("body", f"{result.methods_text} The analysis was carried out with fdagui.")
     if result.references:
         draft.say("label", "References")
         draft.say("reference", *(f"[{n}] {text}" for n, text in enumerate(result.references, 1)))
 
 
-def _reproduction(draft: _Draft, result: AnyResult, project: AnyPath | None) -> None:
+def _reproduction(draft: _Draft, result: Result, project: AnyPath | None) -> None:
     where = ""
     if not result.data.source:
         saved = "" if project else f", once that is saved as {UNSAVED_PROJECT}"
         where = f" No file holds these data as they were used, so it reads the project{saved}."
-    draft.say("body", f"This command repeats the analysis, with seed {result.plan.seed}.{where}")
+    seed = result.request.seed
+    draft.say("body", f"This command repeats the analysis, with seed {seed}.{where}")
     draft.say("code", as_command(result, project))
     draft.say("body", "The data's SHA-256 checksum, over x, values, ids and annotations, is:")
     draft.say("code", result.data.checksum)
@@ -214,10 +203,11 @@ def _versions() -> str:
     return f"{', '.join(named)} and Python {platform.python_version()} on {platform.system()}"
 
 
-def _other_run(draft: _Draft, entry: ReportedRun, main: AnyResult, project: AnyPath | None) -> None:
+def _other_run(draft: _Draft, entry: ReportedRun, main: Result, project: AnyPath | None) -> None:
     result = entry.result
     draft.chapter(f"Other run: {entry.name}")
     draft.say("body", result.verdict, entry.comment)
+    draft.say("caution", *(caution["text"] for caution in result.cautions))
     draft.show(result.sections[0].views)
     if (result.notes, result.data.checksum) != (main.notes, main.data.checksum):
         draft.say("section", "Data")

@@ -1,28 +1,45 @@
 """Write a report, a figure or a table in the format that the file's name asks for."""
 
-import csv
-import io
 from collections.abc import Sequence
-from importlib import import_module
+from typing import Literal
 
 from fdagui.data import InputError
 from fdagui.files import AnyPath, replacing, suffix_of
-from fdagui.plugin import Plot, Table
+from fdagui.plugin import Plot, Result, Table, Writer
+from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
-from fdagui.predict.early.decision import EarlyResult
-from fdagui.predict.validated import Result
 from fdagui.report.document import ReportedRun, compose
-from fdagui.report.reproduce import AnyResult
+from fdagui.report.layout import PagedDocument
 
-REPORT_FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".xlsx": "Excel workbook"}
 FIGURE_FORMATS = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
-TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook"}
 
-_WRITERS = {".pdf": "pdf", ".docx": "word", ".html": "web_page", ".xlsx": "workbook"}
+
+def report_formats() -> dict[str, str]:
+    """The installed writers' titles by extension, the default first."""
+    return {suffix: writer.name() for suffix, writer in _writers("report").items()}
+
+
+def table_formats() -> dict[str, str]:
+    return {suffix: writer.name() for suffix, writer in _writers("table").items()}
+
+
+def _writers(what: Literal["report", "table"]) -> dict[str, type[Writer]]:
+    writers: dict[str, type[Writer]] = {}
+    for writer in registry().of_kind(Writer).values():
+        if writer.writes(what):
+            writers.setdefault(writer.extension, writer)
+    if not writers:
+        raise InputError(f"No plugin that writes a {what} is turned on.")
+    return writers
+
+
+def _writer(what: Literal["report", "table"], path: AnyPath) -> Writer:
+    writers = _writers(what)
+    return writers[suffix_of(path, writers)]()
 
 
 def write_report(
-    results: AnyResult | Sequence[AnyResult],
+    results: Result | Sequence[Result],
     path: AnyPath,
     *,
     names: Sequence[str] = (),
@@ -36,18 +53,20 @@ def write_report(
     `names` and `comments` run beside `results`, and `notes` are the user's own. `project` is where
     the work is saved: the report reproduces edited data from there.
     """
-    writer = import_module(f"fdagui.report.{_WRITERS[suffix_of(path, REPORT_FORMATS)]}")
-    listed = [results] if isinstance(results, Result | EarlyResult) else list(results)
+    writer = _writer("report", path)
+    listed = [results] if isinstance(results, Result) else list(results)
     if not listed:
         raise InputError("There are no results to report yet. Run an analysis first.")
     blanks = [""] * len(listed)
     entries = [
-        ReportedRun(result, name or result.recipe, comment)
+        ReportedRun(part, part.name if result.parts else name or part.name, comment)
         for result, name, comment in zip(listed, names or blanks, comments or blanks, strict=True)
+        for part in result.parts or (result,)
     ]
     monitor = monitor or Monitor()
     with replacing(path) as file:
-        file.write(writer.render(compose(entries, notes, project, monitor), monitor))
+        blocks = compose(entries, notes, project, monitor)
+        file.write(writer.report(PagedDocument(blocks, monitor)))
         monitor.check()
 
 
@@ -61,21 +80,7 @@ def save_figure(plot: Plot, path: AnyPath) -> None:
 
 
 def write_table(table: Table, path: AnyPath) -> None:
-    """One table with its numbers in full, as CSV or XLSX."""
-    if suffix_of(path, TABLE_FORMATS) == ".csv":
-        content = _as_csv(table)
-    else:
-        from fdagui.report.workbook import render_table
-
-        content = render_table(table)
+    """One table with its numbers in full."""
+    content = _writer("table", path).table(table)
     with replacing(path) as file:
         file.write(content)
-
-
-def _as_csv(table: Table) -> bytes:
-    stream = io.StringIO()
-    rows = ([None if cell != cell else cell for cell in row] for row in table.cells)
-    csv.writer(stream).writerows([table.header, *rows])
-    text = stream.getvalue()
-    # Excel needs the mark to read UTF-8, while scripts are better off without it.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")

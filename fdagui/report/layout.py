@@ -1,40 +1,35 @@
 """A report fitted to pages: its figures paired, sized and drawn, and its tables made text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from fdagui.figures.drawing import Size, pictures
-from fdagui.figures.layers import weight
 from fdagui.plugin import Bundle, Image, Line, Plot, Points, Table
 from fdagui.plugin.task import Monitor
-from fdagui.report.blocks import Block, Caption, Paragraph
-from fdagui.report.text_tables import MOST_PRINTED_ROWS, TextTable, as_text_table
+from fdagui.plugin.writer import (
+    MOST_PRINTED_ROWS,
+    TEXT_INCHES,
+    Block,
+    Caption,
+    Document,
+    Figures,
+    Panel,
+    Paragraph,
+    Part,
+    TextTable,
+)
+from fdagui.report.text_tables import as_text_table
 
-TEXT_INCHES = 6.5
 _WIDE, _HALF, _ALONE, _SQUARE = (TEXT_INCHES, 2.3), (3.15, 2.15), (4.6, 2.2), (4.0, 2.9)
 # All the dense figures share these allowances, which bound the size of a report.
 _DENSE_VALUES, _ALL_VECTOR_VALUES, _ALL_PIXELS = 2_000, 120_000, 3_500_000
 _MOST_VECTOR_VALUES, _BEST_DPI = 20_000, 220
 
 
-@dataclass(frozen=True)
-class Panel:
-    caption: Caption
-    inches: float
-    svg: str
-    png: bytes
-
-
-@dataclass(frozen=True)
-class Figures:
-    """One figure, or two side by side."""
-
-    panels: tuple[Panel, ...]
-
-
-Part: TypeAlias = Paragraph | Figures | TextTable
+class PagedDocument(Document):
+    def laid_out(self, most_rows: int = MOST_PRINTED_ROWS, png: bool = False) -> list[Part]:
+        return _laid_out(self.blocks, self.monitor, most_rows, png)
 
 
 class _Placed(NamedTuple):
@@ -45,13 +40,14 @@ class _Placed(NamedTuple):
 
     @property
     def weight(self) -> float:
+        from fdagui.figures.layers import weight
+
         return max(map(weight, self.plot.layers), default=0)
 
 
-def laid_out(
-    blocks: Sequence[Block], monitor: Monitor, most_rows: int = MOST_PRINTED_ROWS, png: bool = False
-) -> list[Part]:
-    """With `png`, figures get a PNG, and also an SVG that needs no font unless they are heavy."""
+def _laid_out(blocks: Sequence[Block], monitor: Monitor, most_rows: int, png: bool) -> list[Part]:
+    from fdagui.figures.drawing import Size, pictures
+
     rows = list(_rows(blocks, most_rows))
     placed = [each for row in rows if isinstance(row, list) for each in row]
     monitor.expect(len(placed))
@@ -114,8 +110,7 @@ def _family(block: Block) -> object:
     )
     if not along_x or _is_square(plot):
         return "small"
-    stem, colon, _ = plot.title.partition(": ")
-    return stem if colon else block.label
+    return plot.key or block.label
 
 
 def _is_square(plot: Plot) -> bool:

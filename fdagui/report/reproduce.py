@@ -5,37 +5,36 @@ import re
 import shlex
 import subprocess
 from collections import Counter
-from dataclasses import MISSING, fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from fdagui.data import Dataset
 from fdagui.files import AnyPath
-from fdagui.predict.early.decision import EarlyResult
-from fdagui.predict.validated import Result
-from fdagui.predict.validation.settings import Plan
-
-AnyResult: TypeAlias = Result | EarlyResult
+from fdagui.plugin import Analysis, Result
+from fdagui.plugin.registry import registry
 
 UNSAVED_PROJECT = "analysis.fdaproject"
 _CHECKSUM_DIGITS = 12
 
 
-def as_command(result: AnyResult, project: AnyPath | None = None) -> str:
+def as_command(result: Result, project: AnyPath | None = None) -> str:
     """Data that no file holds, such as edited or simulated curves, are read from `project`."""
     data = result.data
     if data.source:
         paths, reading = data.source.paths, data.source.options
     else:
         paths, reading = (_project_path(project),), {"checksum": data.checksum[:_CHECKSUM_DIGITS]}
-    analysis = {"target": result.plan.target, "recipe": result.recipe, **_settings(result)}
-    words = ["early" if isinstance(result, EarlyResult) else "run", *map(_quoted, paths)]
-    for name, given in {**reading, **_exclusions(data), **analysis}.items():
-        words += (_option(name, v) for v in (given if isinstance(given, list | tuple) else [given]))
+    request = result.request
+    method = registry().of_kind(Analysis).get(request.analysis)
+    flags = {name: each.flag for name, each in method.parameters().items()} if method else {}
+    words = [request.analysis, *map(_quoted, paths)]
+    for name, given in (*reading.items(), *_exclusions(data).items(), *_settings(result).items()):
+        flag = flags.get(name) or f"--{name.replace('_', '-')}"
+        words += (_option(flag, v) for v in (given if isinstance(given, list | tuple) else [given]))
     return " ".join(["fdagui", *words])
 
 
-def as_python(result: AnyResult, project: AnyPath | None = None) -> str:
+def as_python(result: Result, project: AnyPath | None = None) -> str:
     """A script that leaves the same result in `result`."""
     data = result.data
     if data.source:
@@ -43,35 +42,18 @@ def as_python(result: AnyResult, project: AnyPath | None = None) -> str:
     else:
         version = _call("data_with", data.checksum[:_CHECKSUM_DIGITS])
         opened = f"{_call('fdagui.load_project', _project_path(project))}.{version}"
-    function = "early" if isinstance(result, EarlyResult) else "evaluate"
-    arguments = _arguments(result.plan.target, result.recipe, **_settings(result))
+    arguments = _arguments(**_settings(result))
     lines = ["import fdagui", "", f"data = {opened}"]
     if data.excluded:
         lines[:0] = ["from dataclasses import replace", ""]
         lines.append(f"data = replace(data, excluded={tuple(map(int, data.excluded))})")
-    lines += [f"result = fdagui.{function}(data, {arguments})", "print(result.verdict)", ""]
+    lines.append(f"result = fdagui.analyse({result.request.analysis!r}, data, {arguments})")
+    lines += ["print(result.verdict)", ""]
     return "\n".join(lines)
 
 
-def _settings(result: AnyResult) -> dict[str, Any]:
-    """The keywords of `evaluate` or `early`, which are also the options of their commands."""
-    plan = result.plan
-    always = ("cv", "seed")
-    settings = {
-        field.name.replace("goal", "task"): value
-        for field in fields(Plan)
-        if field.default is not MISSING
-        and ((value := getattr(plan, field.name)) != field.default or field.name in always)
-    }
-    if plan.test:
-        settings = {name: v for name, v in settings.items() if name not in ("cv", "repeats")}
-    if isinstance(result, EarlyResult):
-        margin = {"margin": result.margin} if result.rule == "margin" else {}
-        return {**settings, "repeats": plan.repeats, "rule": result.rule, **margin}
-    # Another recipe in the same comparison may have settled the task.
-    if result.task != result.data.target(plan.target).goal:
-        settings["task"] = result.task
-    return settings
+def _settings(result: Result) -> dict[str, Any]:
+    return {**result.request.settings, "seed": result.request.seed}
 
 
 def _exclusions(data: Dataset) -> dict[str, str]:
@@ -84,8 +66,9 @@ def _exclusions(data: Dataset) -> dict[str, str]:
     return {"exclude_rows": ",".join(str(row + 1) for row in data.excluded)}
 
 
-def _option(name: str, value: object) -> str:
-    flag = f"--{name.replace('_', '-')}"
+def _option(flag: str, value: object) -> str:
+    if value is False:
+        return f"--no-{flag[2:]}"
     # A value that starts with a dash would pass for an option.
     joint = "=" if str(value).startswith("-") else " "
     return flag if value is True else f"{flag}{joint}{_quoted(str(value))}"

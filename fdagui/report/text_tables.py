@@ -2,33 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 
 from fdagui.plugin import Table
 from fdagui.plugin.views import Cell, printable, shown
-from fdagui.report.blocks import Caption
+from fdagui.plugin.writer import MOST_PRINTED_ROWS, Caption, TextTable
 
-MOST_PRINTED_ROWS = 40
 _EXCERPT_ROWS = 10
 _MOST_COLUMNS = 9
 _MOST_SHADED_COLUMNS = 26
 _ROOM_FOR_CHARACTERS = 85
 _DARKEST_TINT = (110, 175, 220)
-
-
-@dataclass(frozen=True)
-class TextTable:
-    """A table as text."""
-
-    caption: Caption
-    header: list[str]
-    rows: list[list[str]]
-    numeric: list[bool]
-    tints: list[list[str]]
-    """Each cell's background as RRGGBB, or ''."""
-    dense: bool
-    """So many columns that they need small type."""
 
 
 def as_text_table(label: str, table: Table, most_rows: int) -> TextTable:
@@ -46,7 +30,11 @@ def as_text_table(label: str, table: Table, most_rows: int) -> TextTable:
     cells = [row[:width] for row in table.cells[:height]]
     columns = [[row[k] if k < len(row) else None for row in cells] for k in range(width)]
     header = [printable(name) for name in table.header[:width]]
-    rows = [list(row) for row in zip(*map(_texts, header, columns), strict=True)]
+    texts = (
+        map(column_format(cells, k in table.probabilities), cells)
+        for k, cells in enumerate(columns)
+    )
+    rows = [list(row) for row in zip(*texts, strict=True)]
     remarks = [_cut_remark(table, height, width)]
     names = header[1:]
     crowded = _characters([header]) > _ROOM_FOR_CHARACTERS and any(len(n) > 3 for n in names)
@@ -84,15 +72,11 @@ def _cut_remark(table: Table, height: int, width: int) -> str:
     return f"The first {' and '.join(cuts)} are shown; {pointer}." if cuts else ""
 
 
-def _texts(name: str, column: Sequence[Cell]) -> list[str]:
-    return list(map(column_format(name, column), column))
-
-
-def column_format(name: str, column: Sequence[Cell]) -> Callable[[Cell], str]:
+def column_format(column: Sequence[Cell], probabilities: bool = False) -> Callable[[Cell], str]:
     """How to write the cells of this column, in a report or in the window."""
     sizes = [abs(cell) for cell in column if isinstance(cell, float) and 0 < abs(cell) < math.inf]
     # Nobody reads a probability of 1e-80 as anything but zero.
-    decimals = 3 if name.startswith("p(") else _common_decimals(sizes)
+    decimals = 3 if probabilities else _common_decimals(sizes)
 
     def text(cell: Cell) -> str:
         if isinstance(cell, float) and math.isfinite(cell):

@@ -1,15 +1,13 @@
 """Projects as .fdaproject files: the data, every result with its models, and the user's notes."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from fdagui.data import Array, Dataset, InputError, Record, listing
 from fdagui.files import AnyPath
+from fdagui.plugin import Result
 from fdagui.plugin.task import Monitor
-from fdagui.predict.early.decision import EarlyResult
-from fdagui.predict.validated import Result
 from fdagui.storage.archive import read_archive, refusing_damage, write_archive
 from fdagui.storage.model_file import check_predictions, still_predicts
 
@@ -17,20 +15,11 @@ PROJECT_SUFFIX = ".fdaproject"
 
 
 class Run(Record):
-    also_saved = ("check",)
-
-    result: Result | EarlyResult
+    result: Result
     name: str = ""
     comment: str = ""
-
-    @cached_property
-    def check(self) -> Array | None:
-        """What the model predicted for its examples when it was first saved."""
-        try:
-            return check_predictions(self.result.model) if self.result.model else None
-        except InputError:
-            # A run that is renamed while its plugin is missing must still be saved.
-            return None
+    check: Array | None = None
+    """What the model predicted when it was first saved. Keep it, or a change would go unnoticed."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +46,8 @@ class Project:
 def save_project(project: Project, path: AnyPath, monitor: Monitor | None = None) -> None:
     """Write everything needed to reopen the work, with no refit and without the source files."""
     monitor = monitor or Monitor()
-    # Views are stored, and take a moment each: work them out where Cancel is heard.
-    for result in _results(project):
-        monitor.advance(message="Preparing the results")
-        _ = result.sections
-    root = {name: getattr(project, name) for name in ("data", "runs", "notes", "state")}
+    runs = tuple(_ready_to_save(run, monitor) for run in project.runs)
+    root = {"data": project.data, "runs": runs, "notes": project.notes, "state": project.state}
     write_archive(path, "project", root, monitor)
 
 
@@ -74,7 +60,7 @@ def load_project(path: AnyPath, monitor: Monitor | None = None, verify: bool = T
     with refusing_damage(path, "project"):
         project = Project(**root)
         warnings = [
-            f"The model of '{run.name or run.result.recipe}' no longer gives the predictions that "
+            f"The model of '{run.name or run.result.name}' no longer gives the predictions that "
             "were stored with it, because a method has changed. Run it again before using it."
             for run in project.runs
             if verify and _has_changed(run, bool(missing))
@@ -87,10 +73,20 @@ def load_project(path: AnyPath, monitor: Monitor | None = None, verify: bool = T
     return replace(project, missing_plugins=tuple(missing), warnings=tuple(warnings))
 
 
-def _results(project: Project) -> Iterator[Result | EarlyResult]:
-    for run in project.runs:
-        yield run.result
-        yield from getattr(run.result, "candidates", ())
+def _ready_to_save(run: Run, monitor: Monitor) -> Run:
+    _complete(run.result, monitor)
+    if run.check is None and run.result.models:
+        # A run must still be saved while its plugin is missing.
+        with suppress(InputError):
+            return replace(run, check=check_predictions(run.result.model))
+    return run
+
+
+def _complete(result: Result, monitor: Monitor) -> None:
+    """Views are stored, and take a moment each: work them out where Cancel is heard."""
+    result.complete(monitor)
+    for each in (*result.children, *result.parts):
+        _complete(each, monitor)
 
 
 def _has_changed(run: Run, plugins_are_missing: bool) -> bool:

@@ -1,21 +1,39 @@
 """What an early-prediction run found, in numbers, words and views."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fdagui.data import Array, Dataset, Record
-from fdagui.plugin import Band, Bars, Layer, Line, Marks, Plot, Table, View, view_helpers
+from fdagui.plugin import (
+    CURVES,
+    Band,
+    Bars,
+    Later,
+    Layer,
+    Line,
+    Marks,
+    Plot,
+    Result,
+    Table,
+    View,
+    view_helpers,
+)
+from fdagui.plugin.result import Request
 from fdagui.plugin.views import Cell, Section
 from fdagui.predict.early import rules
 from fdagui.predict.early.stopping import StoppingModel
 from fdagui.predict.explain import wording
+from fdagui.predict.explain.results import plan_options
 from fdagui.predict.model.recipe_model import Model
 from fdagui.predict.validation import score_views
 from fdagui.predict.validation.labelled import LabelledCurves
-from fdagui.predict.validation.metrics import HeldOut, scores
+from fdagui.predict.validation.metrics import HeldOut, Score, scores
 from fdagui.predict.validation.settings import Plan
-from fdagui.predict.validation.verdict import headline
+from fdagui.predict.validation.verdict import headline, score_text
 
 CITATIONS = (
     "Saporta, G. Discriminant analysis on functional data. CNAM, Paris. Section 4.",
@@ -33,8 +51,8 @@ class Strategy(Record):
     """When each held-out curve was decided."""
 
 
-class EarlyResult(Record, version=2):
-    also_saved = ("sections", "methods_text", "references")
+class EarlyDecision(Record):
+    """The `details` of a Result of the analysis `early`."""
 
     labelled: LabelledCurves
     recipe: str
@@ -53,8 +71,42 @@ class EarlyResult(Record, version=2):
     stopping_model: StoppingModel | None = None
     run_notes: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        return f"<EarlyResult of {self.recipe}: {self.headline}>"
+    def as_result(self) -> Result:
+        views = self._auc_plot(), *self._validation_table()
+        return replace(
+            self.in_words(),
+            views=views,
+            further=Later(lambda _: self._further_sections()),
+            printed=Later(lambda _: (*views, self._times_table())),
+            methods_text=self._methods_text(),
+            references=self._references(),
+        )
+
+    def in_words(self) -> Result:
+        """All that needs no method's code."""
+        plan, verdict = self.plan, self._verdict()
+        notes = list(dict.fromkeys((*self.data.notes, *self.labelled.notes, *self.run_notes)))
+        settings = {"target": plan.target, "recipe": self.recipe, **plan_options(plan)}
+        settings |= {"repeats": plan.repeats, "rule": self.rule}
+        settings |= {"margin": self.margin} if self.rule == "margin" else {}
+        found = {"time": self.time, "rule": self.rule, "recipe": self.recipe, "verdict": verdict}
+        models: dict[str, Any] = {
+            "the model for the start of the curve": self.model,
+            "the model that stops for each curve": self.stopping_model,
+        }
+        return Result(
+            self.data,
+            self._headline(headline),
+            verdict,
+            summary={**found, "curve": self.curve, "notes": notes},
+            notes=tuple(notes),
+            title=f"Early prediction of {self.labelled.target.name} from {self.data.name}",
+            name="Earliest decision",
+            brief=self._headline(score_text),
+            models=models if self.model else {},
+            details=self,
+            request=Request("early", settings, plan.seed),
+        )
 
     @property
     def data(self) -> Dataset:
@@ -63,10 +115,6 @@ class EarlyResult(Record, version=2):
     @property
     def plan(self) -> Plan:
         return self.labelled.plan
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*self.data.notes, *self.labelled.notes, *self.run_notes)))
 
     @cached_property
     def curve(self) -> list[dict[str, float]]:
@@ -84,16 +132,14 @@ class EarlyResult(Record, version=2):
             )
         return points
 
-    @property
-    def headline(self) -> str:
+    def _headline(self, in_words: Callable[[dict[str, Score]], str]) -> str:
         axes = self.data.curves.axes
         if self.time is None:
             return "No time: the whole curve does not beat guessing"
-        scored = headline(scores(self.strategies[1].held_out))
+        scored = in_words(scores(self.strategies[1].held_out))
         return f"Decide at {self.time:.6g} of {axes.at(self.times[-1])}: {scored}"
 
-    @property
-    def verdict(self) -> str:
+    def _verdict(self) -> str:
         name, at, whole = self.labelled.target.name, self.data.curves.axes.at, self.curve[-1]["auc"]
         if self.time is None:
             return (
@@ -114,12 +160,10 @@ class EarlyResult(Record, version=2):
             f"{soon}."
         )
 
-    @cached_property
-    def references(self) -> tuple[str, ...]:
+    def _references(self) -> tuple[str, ...]:
         return (*CITATIONS, *wording.references(self.model.chains if self.model else ()))
 
-    @cached_property
-    def methods_text(self) -> str:
+    def _methods_text(self) -> str:
         rule = (
             "the first at which a paired Wilcoxon test found the AUC no worse than the whole "
             "curve's (p > 0.05) [1]"
@@ -139,19 +183,19 @@ class EarlyResult(Record, version=2):
         if self.model:
             text += (
                 " The model at that time was "
-                f"{wording.steps_text(self.model.chains[0], self.references)}. "
+                f"{wording.steps_text(self.model.chains[0], self._references())}. "
                 "The choice of time was repeated within each of five outer folds to validate it."
             )
         return text
 
-    @cached_property
-    def sections(self) -> tuple[Section, ...]:
-        labelled, axes = self.labelled, self.data.curves.axes
-        marks = (
-            ()
-            if self.time is None
-            else (Marks(np.array([self.time]), (axes.at(self.time),), "decision time"),)
-        )
+    def _marks(self) -> tuple[Layer, ...]:
+        if self.time is None:
+            return ()
+        at = self.data.curves.axes.at(self.time)
+        return (Marks(np.array([self.time]), (at,), "decision time"),)
+
+    def _further_sections(self) -> tuple[Section, ...]:
+        labelled, axes, marks = self.labelled, self.data.curves.axes, self._marks()
         curves = tuple(
             Plot(
                 view_helpers.in_channel("Curves", axes, channel),
@@ -161,13 +205,13 @@ class EarlyResult(Record, version=2):
                     view_helpers.bundle(labelled.curves, channel, labelled.target, labelled.rows),
                     *marks,
                 ),
+                key=CURVES,
             )
             for channel in view_helpers.shown_channels(labelled.curves)
         )
         sections = [
-            Section("Summary", (self._auc_plot(marks), *self._validation_table())),
-            Section("Curves", curves),
-            Section("Every time", (self._times_table(),)),
+            Section("Curves", curves, CURVES),
+            Section("Every time", (self._times_table(),), "times"),
         ]
         if self.strategies:
             held_out = self.strategies[1].held_out
@@ -175,13 +219,14 @@ class EarlyResult(Record, version=2):
                 score_views.key_figure(held_out),
                 *score_views.error_views(held_out, self.data, None),
             )
-            sections[1:1] = (
-                Section("Errors at the chosen time", mistakes),
-                Section("Stopping for each curve", (self._stopping_plot(),)),
+            sections[:0] = (
+                Section("Errors at the chosen time", mistakes, "errors"),
+                Section("Stopping for each curve", (self._stopping_plot(),), "stopping"),
             )
         return tuple(sections)
 
-    def _auc_plot(self, marks: tuple[Layer, ...]) -> Plot:
+    def _auc_plot(self) -> Plot:
+        marks = self._marks()
         mean, low, high = (
             np.array([point[key] for point in self.curve]) for key in ("auc", "low", "high")
         )

@@ -6,63 +6,35 @@ from functools import cache
 
 import numpy as np
 
-from fdagui.data import Array, Dataset, Indices, InputError, Target, unknown, within
-from fdagui.plugin.registry import registry
-from fdagui.plugin.task import Monitor
+from fdagui.data import Array, Dataset, Indices, InputError, Note, Target, within
 from fdagui.predict.early import rules
-from fdagui.predict.early.decision import EarlyResult, Strategy
+from fdagui.predict.early.decision import EarlyDecision, Strategy
 from fdagui.predict.early.stopping import StoppingModel
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import Model
 from fdagui.predict.tuning.folds import FoldData, fit_folds
-from fdagui.predict.validate import checked
 from fdagui.predict.validation.labelled import LabelledCurves, prepare
 from fdagui.predict.validation.metrics import auc, scored_classes
 from fdagui.predict.validation.settings import Plan
 from fdagui.predict.validation.splits import Split, groups_per_class, holdout, kfold, renumbered
 from fdagui.recipes.text import Recipe
-from fdagui.resources import Workers, workers
+from fdagui.resources import Workers
 
-DEFAULT_MARGIN = 0.05
 TIMES = 24
 _OUTER_FOLDS = 5
 _QUICK_RESAMPLES = 10
 """Enough inside an outer fold, except for the Wilcoxon rule, whose answer moves with the number."""
 
 
-def early(
-    data: Dataset,
-    target: str,
-    recipe: str | None = None,
-    *,
-    rule: rules.Rule = "margin",
-    margin: float = DEFAULT_MARGIN,
-    cv: str | None = None,
-    repeats: int | None = None,
-    seed: int = 0,
-    group: str | None = None,
-    scheduler: str | None = None,
-    monitor: Monitor | None = None,
-) -> EarlyResult:
-    """The earliest x at which the class can be told about as well as from the whole curve.
-
-    By default each resample tests on a third of the curves, and there are 10 to 50 resamples.
-    """
-    if rule not in ("margin", "wilcoxon"):
-        raise unknown("rule", rule, ("margin", "wilcoxon"))
-    if not 0 < margin < 0.5:
-        raise InputError("The margin is a loss of AUC: give one between 0 and 0.5, such as 0.05.")
-    parsed = checked(recipe or registry().defaults().early)
-    if parsed is None or "classification" not in parsed.goals:
-        raise InputError("Early prediction needs a recipe that ends with a classifier.")
-    with workers(monitor, scheduler) as pool:
-        labelled = _labelled_curves(data, Plan(target, seed=seed, group=group), cv, repeats)
-        return _Search(labelled, parsed, rule, margin, pool).result()
+def decide_early(
+    labelled: LabelledCurves, recipe: Recipe, rule: rules.Rule, margin: float, pool: Workers
+) -> EarlyDecision:
+    """The earliest x at which the class can be told about as well as from the whole curve."""
+    return _Search(labelled, recipe, rule, margin, pool).result()
 
 
-def _labelled_curves(
-    data: Dataset, plan: Plan, cv: str | None, repeats: int | None
-) -> LabelledCurves:
+def resampled(data: Dataset, plan: Plan, cv: str | None, repeats: int | None) -> LabelledCurves:
+    """By default each resample tests on a third of the curves, and there are 10 to 50."""
     labelled = prepare(data, plan)
     if not labelled.target.classes:
         raise InputError(
@@ -102,7 +74,7 @@ class _Search:
         self.notes: list[str] = []
         self.times: list[float] = []
 
-    def result(self) -> EarlyResult:
+    def result(self) -> EarlyDecision:
         labelled, target = self.labelled, self.labelled.target
         candidates = _cut_times(labelled)
         inner = len(self.resamples) if self.rule == "wilcoxon" else 0
@@ -116,9 +88,9 @@ class _Search:
             except InputError as error:
                 if time == candidates[-1]:
                     raise
-                self.notes.append(f"The time {time:g} was left out: {error}")
+                self.notes.append(Note("time_left_out", f"The time {time:g} was left out: {error}"))
         areas = np.array([_areas(each, self.resamples, target) for each in outputs])
-        result = EarlyResult(
+        result = EarlyDecision(
             labelled,
             str(self.recipe),
             self.rule,
@@ -153,7 +125,7 @@ class _Search:
         data = self.labelled.data
         return replace(self.labelled, data=replace(data, curves=within(data.curves, -np.inf, time)))
 
-    def _setup(
+    def _fold_data(
         self, labelled: LabelledCurves, splits: Sequence[Split], training: Indices | None
     ) -> FoldData:
         stage = f"Up to {labelled.curves.axes.at(labelled.curves.span[1])}: "
@@ -168,14 +140,16 @@ class _Search:
         )
 
     def _outputs(self, time: float, splits: Sequence[Split]) -> list[Array]:
-        fold_data = self._setup(self._cut(time), splits, None)
+        fold_data = self._fold_data(self._cut(time), splits, None)
         return [
             fold.outputs for fold in fit_folds(self.recipe, fold_data, self.pool, len(splits)).folds
         ]
 
     def _model(self, time: float) -> Model:
         labelled = self._cut(time)
-        fits = fit_folds(self.recipe, self._setup(labelled, [], labelled.training), self.pool, 0)
+        fits = fit_folds(
+            self.recipe, self._fold_data(labelled, [], labelled.training), self.pool, 0
+        )
         return FinalFit.of(labelled, [fits], np.ones(1), None).model(
             labelled, str(self.recipe), until=time
         )
@@ -197,7 +171,7 @@ class _Search:
             stops[0].append(np.full(len(fold.test), len(self.times) - 1))
             stops[1].append(np.full(len(fold.test), chosen))
             stops[2].append(rules.stopping_positions(fold_outputs, threshold))
-        fold_data = self._setup(labelled, folds, None)
+        fold_data = self._fold_data(labelled, folds, None)
         names = "At the end", "At the chosen time", "When each curve is certain"
         return tuple(
             Strategy(

@@ -6,7 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, Target
-from fdagui.plugin import Band, Bars, Layer, Line, Marks, Plot, Selection, Table, View, view_helpers
+from fdagui.plugin import (
+    IMPORTANCE,
+    Band,
+    Bars,
+    Layer,
+    Line,
+    Marks,
+    Plot,
+    Selection,
+    Table,
+    View,
+    view_helpers,
+)
 from fdagui.plugin.views import Cell
 from fdagui.predict.model.coefficients import Coefficients
 from fdagui.predict.model.recipe_model import Model
@@ -92,6 +104,7 @@ def importance_views(model: Model, curves: AnyCurves, target: Target, rows: Indi
                 tuple(layers),
                 "The grey profile shows, on its own scale, how much the answers change when that "
                 "part of the curve is replaced by the mean curve.",
+                key=IMPORTANCE,
             )
         )
     return [

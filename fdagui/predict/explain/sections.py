@@ -1,38 +1,45 @@
-"""A Result's views, gathered under their headings."""
+"""A validated recipe's views, gathered under their headings."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fdagui.data import AnyCurves, Curves, Indices, InputError, IrregularCurves, Target
-from fdagui.plugin import Data, Fit, Line, Marks, Plot, Points, Text, View, view_helpers
+from fdagui.plugin import (
+    CURVES,
+    IMPORTANCE,
+    Data,
+    Fit,
+    Line,
+    Marks,
+    Plot,
+    Points,
+    Text,
+    View,
+    view_helpers,
+)
 from fdagui.plugin.views import Cell, Section
 from fdagui.predict.explain import importance
+from fdagui.predict.explain.wording import in_plain_words
 from fdagui.predict.model.novelty import novelty_of
+from fdagui.predict.model.recipe_model import Model
 from fdagui.predict.ranking import ranking
+from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation import score_views
 from fdagui.predict.validation.labelled import LabelledCurves, present_classes
 from fdagui.recipes.chain import Chain, as_input
 
-if TYPE_CHECKING:
-    from fdagui.predict.validated import Result
 
-SUMMARY, COMPARISON, ERRORS, ROC = "Summary", "Comparison", "Errors", "ROC"
-WHAT_MATTERS, STEPS, CURVES = "What matters", "Model", "Curves"
-UNUSUAL, PREDICTIONS, PERMUTATIONS = "Unusual curves", "Predictions", "Permutation test"
+def first_views(result: ValidatedRecipe) -> list[View]:
+    scores, figure = score_views.score_table(result.scores), score_views.key_figure(result.held_out)
+    return [scores, figure, _model_text(result)]
 
 
-def sections(result: "Result") -> tuple[Section, ...]:
-    labelled, held_out, model = result.labelled, result.held_out, result.model
+def further_sections(result: ValidatedRecipe, model: Model) -> tuple[Section, ...]:
+    labelled, held_out = result.labelled, result.held_out
     curves, rows = labelled.training_curves, labelled.rows[labelled.training]
     target, axes = labelled.target[labelled.training], curves.axes
-    summary = [
-        score_views.score_table(result.scores),
-        score_views.key_figure(held_out),
-        _model_text(result),
-    ]
     profiles, own, processed = _step_views(model.chains[0], curves, target, rows)
     matters = [
         *_or_its_fault(lambda: importance.importance_views(model, curves, target, rows)),
@@ -43,22 +50,21 @@ def sections(result: "Result") -> tuple[Section, ...]:
     ]
     if len(model.chains) > 1 and own:
         own.insert(0, Text("The blend's main member", f"These views are of {model.chains[0]}."))
-    shown = _curve_plots("Curves as read", curves, target, rows)
+    shown = _curve_plots(CURVES, "Curves as read", curves, target, rows)
     if processed is not curves:
-        shown += _curve_plots("Curves after preprocessing", processed, target, rows)
-    contents = {
-        SUMMARY: summary,
-        COMPARISON: _comparison(result),
-        PERMUTATIONS: _permutation_views(result),
-        ERRORS: score_views.error_views(held_out, labelled.data, model.margin),
-        ROC: score_views.roc(held_out),
-        WHAT_MATTERS: matters,
-        STEPS: own,
-        CURVES: shown,
-        UNUSUAL: _or_its_fault(lambda: _unusual_views(labelled, model.domain.span)),
-        PREDICTIONS: _or_its_fault(lambda: _prediction_views(result)),
-    }
-    return tuple(Section(title, tuple(views)) for title, views in contents.items() if views)
+        shown += _curve_plots("processed", "Curves after preprocessing", processed, target, rows)
+    contents = (
+        ("comparison", "Comparison", comparison(result)),
+        ("permutations", "Permutation test", _permutation_views(result)),
+        ("errors", "Errors", score_views.error_views(held_out, labelled.data, model.margin)),
+        ("roc", "ROC", score_views.roc(held_out)),
+        (IMPORTANCE, "What matters", matters),
+        ("model", "Model", own),
+        (CURVES, "Curves", shown),
+        ("unusual", "Unusual curves", _or_its_fault(lambda: _unusual_views(labelled, model))),
+        ("predictions", "Predictions", _or_its_fault(lambda: _prediction_views(result, model))),
+    )
+    return tuple(Section(title, tuple(views), key) for key, title, views in contents if views)
 
 
 def _or_its_fault(make: Callable[[], list[View]]) -> list[View]:
@@ -69,9 +75,10 @@ def _or_its_fault(make: Callable[[], list[View]]) -> list[View]:
         return [Text("Not available", f"These views failed: {type(fault).__name__}: {fault}")]
 
 
-def _model_text(result: "Result") -> Text:
+def _model_text(result: ValidatedRecipe) -> Text:
     chains, weights = result.final_fit.chains, result.final_fit.weights
-    words = result.plain_description
+    axes = result.labelled.data.curves.axes
+    words = in_plain_words(chains, axes)
     lines = [f"{words[:1].upper()}{words[1:]}:"]
     lines += (
         [f"{weight:.0%}  {chain}" for weight, chain in zip(weights, chains, strict=True)]
@@ -82,13 +89,14 @@ def _model_text(result: "Result") -> Text:
     lines.append(f"Validated with {result.labelled.validation}{searched}.")
     if simplest := result.simplest:
         lines.append(
-            f"The simplest that did about as well in training: {simplest.plain_description}. "
+            "The simplest that did about as well in training: "
+            f"{in_plain_words(simplest.final_fit.chains, axes)}. "
             f"On held-out curves: {simplest.headline}."
         )
     return Text("Model", "\n".join(lines))
 
 
-def _comparison(result: "Result") -> list[View]:
+def comparison(result: ValidatedRecipe) -> list[View]:
     if not result.candidates:
         return []
     table = ranking(result.candidates)
@@ -96,7 +104,7 @@ def _comparison(result: "Result") -> list[View]:
     return [replace(table, title="Recipes that Auto tried", caption=caption)]
 
 
-def _permutation_views(result: "Result") -> list[View]:
+def _permutation_views(result: ValidatedRecipe) -> list[View]:
     if result.shuffled_losses is None:
         return []
     classes = bool(result.labelled.target.classes)
@@ -144,7 +152,9 @@ def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
     ]
 
 
-def _curve_plots(title: str, curves: AnyCurves, target: Target, rows: Indices) -> list[View]:
+def _curve_plots(
+    key: str, title: str, curves: AnyCurves, target: Target, rows: Indices
+) -> list[View]:
     axes = curves.axes
     plots: list[View] = []
     for channel in view_helpers.shown_channels(curves):
@@ -161,13 +171,14 @@ def _curve_plots(title: str, curves: AnyCurves, target: Target, rows: Indices) -
                 axes.y_label,
                 (bundle,),
                 caption,
+                key=key,
             )
         )
     return plots
 
 
-def _unusual_views(labelled: LabelledCurves, span: tuple[float, float]) -> list[View]:
-    novelty, distances = novelty_of(labelled, span)
+def _unusual_views(labelled: LabelledCurves, model: Model) -> list[View]:
+    novelty, distances = novelty_of(labelled, model.domain.span)
     rows, target = labelled.rows[labelled.training], labelled.target[labelled.training]
     relative = distances / np.where(novelty.limits > 0, novelty.limits, 1)
     marked = np.flatnonzero(novelty.beyond(distances))
@@ -198,8 +209,8 @@ def _unusual_views(labelled: LabelledCurves, span: tuple[float, float]) -> list[
     ]
 
 
-def _prediction_views(result: "Result") -> list[View]:
-    data, truth = result.data, result.held_out.truth
+def _prediction_views(result: ValidatedRecipe, model: Model) -> list[View]:
+    data, truth = result.labelled.data, result.held_out.truth
     rows, first, outputs = score_views.by_curve(result.held_out)
     values = truth.values[first].tolist()
     columns: dict[str, list[Cell]] = {
@@ -212,7 +223,7 @@ def _prediction_views(result: "Result") -> list[View]:
     if len(result.unlabelled_rows):
         title = f"Curves with no {truth.name}"
         try:
-            table = result.model.assess(data.take(result.unlabelled_rows)).table
+            table = model.assess(data.take(result.unlabelled_rows)).table
             views.insert(
                 0, replace(view_helpers.relinked(table, result.unlabelled_rows), title=title)
             )

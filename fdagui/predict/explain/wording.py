@@ -1,16 +1,14 @@
 """A model and its validation in words, up to the methods paragraph."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from fdagui.data import Axes, counted
+from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.splits import INNER_FOLDS
 from fdagui.predict.validation.verdict import number
+from fdagui.recipes import chain as chaining
 from fdagui.recipes.chain import Chain, FittedStep
-
-if TYPE_CHECKING:
-    from fdagui.predict.validated import Result
 
 _SURNAMES = ("Fourier", "Gaussian", "Bayes", "Fisher")
 
@@ -40,8 +38,7 @@ def _joined(parts: Sequence[str]) -> str:
 
 
 def references(chains: Iterable[Chain]) -> tuple[str, ...]:
-    citations = (step.method.citation for chain in chains for step in chain.steps)
-    return tuple(dict.fromkeys(filter(None, citations)))
+    return chaining.references(step for chain in chains for step in chain.steps)
 
 
 def steps_text(chain: Chain, cited: Sequence[str]) -> str:
@@ -103,8 +100,8 @@ def validation_text(labelled: LabelledCurves) -> str:
     return text
 
 
-def methods_text(result: "Result") -> str:
-    fitted, cited = result.final_fit, result.references
+def methods_text(result: ValidatedRecipe, cited: Sequence[str]) -> str:
+    fitted = result.final_fit
     chains = [steps_text(chain, cited) for chain in fitted.chains]
     model = f"The model was {chains[0]}."
     if len(chains) > 1:

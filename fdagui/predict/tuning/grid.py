@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from fdagui.data import AnyCurves, Target
 from fdagui.plugin import Data, Predictor, Step, Task, Transformer
 from fdagui.recipes.chain import FittedStep, as_input, fit_steps, width
@@ -22,7 +20,7 @@ class Branch:
     steps: tuple[FittedStep, ...]
     data: Data
 
-    def then(self, setting: Step, target: Target, task: Task) -> "Branch":
+    def then(self, setting: Step, target: Target | None, task: Task) -> "Branch":
         (step,) = fit_steps([setting], self.data, target, task)
         return Branch((*self.steps, step), step.transform(self.data))
 
@@ -72,10 +70,9 @@ def parameter_grid(recipe: Recipe, curves: AnyCurves, task: Task) -> ParameterGr
         job_memory + copy * math.prod(map(len, levels[:shared])) * bool(shared), str(recipe)
     )
     # These steps see no target, so they cannot leak it.
-    blank = Target("", np.zeros(len(curves)))
     branches = [Branch((), curves)]
     for level in levels[:shared]:
-        branches = [branch.then(setting, blank, task) for branch in branches for setting in level]
+        branches = [branch.then(setting, None, task) for branch in branches for setting in level]
     following = levels[shared][0]
     branches = [Branch(branch.steps, as_input(following, branch.data)) for branch in branches]
     return ParameterGrid(str(recipe), branches, levels[shared:], job_memory)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fdagui.data import Array, Dataset, Indices
 from fdagui.plugin import Band, Bars, Layer, Line, Marks, Plot, Points, Table, View
-from fdagui.plugin.view_helpers import table_of
+from fdagui.plugin.view_helpers import Probabilities, table_of
 from fdagui.plugin.views import Cell
 from fdagui.predict.validation import metrics
 from fdagui.predict.validation.metrics import HeldOut, Score
@@ -186,7 +186,8 @@ def answer_columns(
         columns: dict[str, list[Cell]] = {
             "prediction": [classes[k] for k in outputs.argmax(axis=1)]
         }
-        return columns | {f"p({name})": outputs[:, k].tolist() for k, name in enumerate(classes)}
+        shares = map(Probabilities, outputs.T.tolist())
+        return columns | {f"p({name})": each for name, each in zip(classes, shares, strict=True)}
     columns = {"prediction": outputs[:, 0].tolist()}
     if margin is not None:
         columns |= {

@@ -38,16 +38,17 @@ def _number_range(score: Score) -> str:
     return f"{number(score.low)}–{number(score.high)}"
 
 
-def headline(scores: Mapping[str, Score]) -> str:
+def score_text(scores: Mapping[str, Score]) -> str:
+    """Such as '97% correct (94–99%)'."""
     if score := scores.get("accuracy"):
-        found, chance = (
-            f"{percent(score.value)} correct ({_percent_range(score)})",
-            percent(score.chance),
-        )
-    else:
-        score = scores["rmse"]
-        found, chance = f"RMSE {number(score.value)} ({_number_range(score)})", number(score.chance)
-    return f"{found}; guessing: {chance}"
+        return f"{percent(score.value)} correct ({_percent_range(score)})"
+    return f"RMSE {number(scores['rmse'].value)} ({_number_range(scores['rmse'])})"
+
+
+def headline(scores: Mapping[str, Score]) -> str:
+    score = scores.get("accuracy")
+    chance = percent(score.chance) if score else number(scores["rmse"].chance)
+    return f"{score_text(scores)}; guessing: {chance}"
 
 
 def verdict(held_out: HeldOut, scores: Mapping[str, Score], p_value: float | None = None) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
@@ -11,15 +10,13 @@ from tempfile import TemporaryDirectory
 import matplotlib
 import typst
 
-from fdagui.plugin.task import Monitor
-from fdagui.report.blocks import Block
-from fdagui.report.layout import laid_out
+from fdagui.plugin.writer import Document
 
 
-def render(blocks: Sequence[Block], monitor: Monitor) -> bytes:
-    parts = json.dumps([asdict(part) for part in laid_out(blocks, monitor)], default=bytes.hex)
-    template = files("fdagui.report").joinpath("templates", "report.typ").read_bytes()
-    monitor.advance(message="Typesetting")
+def render(document: Document) -> bytes:
+    parts = json.dumps([asdict(part) for part in document.laid_out()], default=bytes.hex)
+    template = files("fdagui_builtin.writers").joinpath("templates", "report.typ").read_bytes()
+    document.monitor.advance(message="Typesetting")
     # The figures are set in matplotlib's font. Its folder also has one that draws every character
     # as a box, which Typst would prefer to the system's fonts for other scripts.
     with TemporaryDirectory() as fonts:

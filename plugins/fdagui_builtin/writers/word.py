@@ -14,10 +14,15 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Mm, Pt, RGBColor
 
-from fdagui.plugin.task import Monitor
-from fdagui.report.blocks import Block, Caption, Paragraph
-from fdagui.report.layout import TEXT_INCHES, Figures, Panel, laid_out
-from fdagui.report.text_tables import TextTable
+from fdagui.plugin.writer import (
+    TEXT_INCHES,
+    Caption,
+    Document,
+    Figures,
+    Panel,
+    Paragraph,
+    TextTable,
+)
 
 _ACCENT, _MUTED, _INK = "14476B", "555555", "1C1C1C"
 _SVG_EXTENSION = "{96DAC541-7B7A-43D3-8B79-37D633B846F1}"
@@ -42,6 +47,7 @@ _LOOKS = {
     "subtitle": _Look("Subtitle", 10.5, after=14, colour=_MUTED),
     "headline": _Look("Headline", 13, after=0, bold=True, fill="EDF4F9"),
     "answer": _Look("Answer", 11, after=10, fill="EDF4F9"),
+    "caution": _Look("Caution", 10.5, before=4, after=10, fill="FDF2D4"),
     "chapter": _Look("Heading 1", 14, before=18, bold=True, colour=_ACCENT),
     "section": _Look("Heading 2", 12, before=12, bold=True, colour=_ACCENT),
     "label": _Look("Label", 10.5, before=10, after=2, bold=True),
@@ -58,10 +64,10 @@ _LOOKS = {
 }
 
 
-def render(blocks: Sequence[Block], monitor: Monitor) -> bytes:
+def render(document: Document) -> bytes:
     writer = _Writer()
-    for part in laid_out(blocks, monitor, png=True):
-        monitor.check()
+    for part in document.laid_out(png=True):
+        document.monitor.check()
         if isinstance(part, Paragraph):
             writer.paragraph(part)
         elif isinstance(part, Figures):

@@ -11,11 +11,23 @@ from typing import Any
 import numpy as np
 import xlsxwriter
 
-from fdagui.data import Curves, InputError, Target
-from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Line, Marks, Plot, Points, Table
-from fdagui.plugin.task import Monitor
+from fdagui.plugin import (
+    Band,
+    Bars,
+    Bundle,
+    Curves,
+    Image,
+    InputError,
+    Layer,
+    Line,
+    Marks,
+    Plot,
+    Points,
+    Table,
+    Target,
+)
 from fdagui.plugin.views import Cell, printable
-from fdagui.report.blocks import Block, Exhibit
+from fdagui.plugin.writer import Document, Exhibit
 
 # Excel's own limits.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _LONGEST_NAME = 1_048_575, 16_384, 32_767, 31
@@ -25,7 +37,8 @@ _MOST_CURVE_VALUES, _MOST_IMAGE_VALUES = 5_000, 20_000
 Column = tuple[str, Sequence[Cell]]
 
 
-def render(blocks: Sequence[Block], monitor: Monitor) -> bytes:
+def render(document: Document) -> bytes:
+    blocks, monitor = document.blocks, document.monitor
     stream = io.BytesIO()
     monitor.expect(len(blocks))
     with _workbook(stream) as book:

@@ -1,0 +1,110 @@
+"""What every analysis returns. It is plain data, so it shows with no plugin and no refit."""
+
+from collections.abc import Sequence
+from dataclasses import field
+from typing import Any, Literal, TypeAlias
+
+from fdagui.data import Caution, Dataset, Record
+from fdagui.data.columns import Column
+from fdagui.data.remarks import coded
+from fdagui.plugin.later import Later, MaybeLater, now
+from fdagui.plugin.model import Model
+from fdagui.plugin.task import Monitor
+from fdagui.plugin.views import SUMMARY, Section, View
+
+Evidence: TypeAlias = Literal["clear", "unclear", "doubtful"]
+
+
+class Request(Record):
+    """The call `analyse(analysis, data, seed=seed, **settings)` that gives a Result again."""
+
+    analysis: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+    seed: int = 0
+
+
+class Result(Record, version=2):
+    """`rows` in its views are rows of `data`. Attributes of `details` read as its own."""
+
+    data: Dataset
+    headline: str
+    """The answer in a few words."""
+    verdict: str
+    """The answer in a sentence or two."""
+    views: MaybeLater[Sequence[View]] = ()
+    """What stands beside the verdict: the first tab, and a report's first page."""
+    further: MaybeLater[Sequence[Section]] = ()
+    """The other tabs and chapters."""
+    summary: dict[str, Any] = field(default_factory=dict)
+    """What --json prints."""
+    cautions: Sequence[Caution] = ()
+    notes: tuple[str, ...] = ()
+    """Each is a Note. Those on the data and those of the Context are added for you."""
+    evidence: Evidence | None = None
+    samples: int | None = None
+    """How many independent samples the answer rests on."""
+    methods_text: str = ""
+    """A paragraph for a paper, citing `references` by number."""
+    references: tuple[str, ...] = ()
+    title: str = ""
+    """For a report. By default, the analysis's title and the name of the data."""
+    name: str = ""
+    """For a list of runs. By default, the analysis's title."""
+    brief: str = ""
+    """A shorter headline for such a list."""
+    description: str = ""
+    """What was fitted or applied, with its settings."""
+    columns: dict[str, Column] = field(default_factory=dict)
+    """New annotations that the user can add to `data`, with a value for each of its rows."""
+    models: dict[str, MaybeLater[Model]] = field(default_factory=dict)
+    """By a name for the user. The first is `model`."""
+    children: tuple["Result", ...] = ()
+    """Results that led to this one, listed beneath it."""
+    parts: tuple["Result", ...] = ()
+    """Where several things were asked at once: their results, which reports give in its place."""
+    printed: MaybeLater[Sequence[View]] | None = None
+    """What the command prints after the verdict, if not `views`."""
+    details: Any = None
+    """A Record of whatever else Python callers need."""
+    request: Request = Request()
+    """Filled in for you, unless the analysis has settled its own settings further."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cautions", list(self.cautions))
+        object.__setattr__(self, "notes", tuple(dict.fromkeys(coded(self.notes, "analysis"))))
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.name}: {self.headline}>"
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or self.details is None:
+            raise AttributeError(f"This result has no '{name}'.")
+        return getattr(self.details, name)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether `sections` and `model` can be read with no work."""
+        return all(each.ready for each in self._deferred)
+
+    def complete(self, monitor: Monitor | None = None) -> "Result":
+        """Do the work that was left for later, where it can be watched and cancelled."""
+        for each in self._deferred:
+            if monitor:
+                monitor.advance(message="Preparing the results")
+            each.get(monitor)
+        return self
+
+    @property
+    def sections(self) -> tuple[Section, ...]:
+        """Every view, in reading order."""
+        return Section("Summary", tuple(now(self.views)), SUMMARY), *now(self.further)
+
+    @property
+    def model(self) -> Any:
+        """The first of `models`, or None."""
+        return now(next(iter(self.models.values()), None))
+
+    @property
+    def _deferred(self) -> list[Later[Any]]:
+        values = *self.models.values(), self.views, self.further, self.printed
+        return [value for value in values if isinstance(value, Later)]

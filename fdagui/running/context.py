@@ -1,0 +1,88 @@
+"""The engine, as an Analysis sees it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fdagui.data import Curves, Indices, InputError, Target, counted
+from fdagui.plugin import Context, Prepared, Result, Task
+from fdagui.plugin.registry import registry
+from fdagui.predict.tuning.permutation import shuffled
+from fdagui.predict.validate import fit
+from fdagui.predict.validation.groups import find_groups, replicate_column
+from fdagui.predict.validation.labelled import present_classes
+from fdagui.predict.validation.settings import NO_GROUPS
+from fdagui.predict.validation.splits import kfold
+from fdagui.recipes.applying import on_a_grid, parse_steps, process
+from fdagui.recipes.chain import references
+from fdagui.recipes.defaults import usable_curves
+
+
+@dataclass
+class EngineContext(Context):
+    on_update: Callable[[Result], object] | None = None
+
+    def show(self, so_far: Callable[[], Result]) -> None:
+        if self.on_update:
+            self.on_update(so_far())
+
+    def target(self, column: str) -> tuple[Indices, Target]:
+        target, rows = self.data.target(column), self.rows
+        if len(blank := rows[~target.known[rows]]) == len(rows):
+            raise InputError(f"Every curve is excluded, or has no value of '{target.name}'.")
+        if len(blank):
+            which = f"{counted(len(blank), 'curve')} ({self.data.named(blank)})"
+            self.note("unlabelled", f"No value of '{target.name}' for {which}: left out.")
+        rows = rows[target.known[rows]]
+        return rows, present_classes(target[rows])[0]
+
+    def prepare(
+        self, steps: str = "", rows: Indices | None = None, target: Target | None = None
+    ) -> Prepared:
+        rows, task = self._or_included(rows), Task(self.seed, monitor=self.monitor)
+        given = usable_curves(self.data, rows)
+        fitted, curves, features = on_a_grid(process(parse_steps(steps), given, target, task), task)
+        assert isinstance(curves, Curves)
+        if features is None:
+            scaling = parse_steps(registry().defaults().channel_scaling)
+            scaled = curves.channels == 1 or any(
+                type(s.method) is scaling[0].method for s in fitted
+            )
+            common = curves if scaled else process(scaling, curves, None, task).curves
+            assert isinstance(common, Curves)
+            features = common.as_features()
+        self.notes += task.notes
+        return Prepared(rows, curves, features, " | ".join(map(str, fitted)), references(fitted))
+
+    def samples(
+        self, rows: Indices | None = None, target: Target | None = None, group: str | None = None
+    ) -> Indices:
+        rows = self._or_included(rows)
+        known = target if target is not None else Target("", np.arange(len(rows), dtype=float))
+        name = replicate_column(self.data, rows, known) if group is None else group
+        column = None if name in (None, NO_GROUPS) else self.data.column(str(name))[rows]
+        curves = usable_curves(self.data, rows)
+        return find_groups(curves, known, column, name is None and target is not None)[0]
+
+    def splits(
+        self, samples: Indices, target: Target | None = None, folds: int = 5
+    ) -> list[tuple[Indices, Indices]]:
+        known = target if target is not None else Target("", np.zeros(len(samples)))
+        return list(kfold(known, samples, folds, self.rng()))
+
+    def shuffles(self, samples: Indices, target: Target, count: int) -> Iterator[Target]:
+        rng = self.rng()
+        for _ in range(count):
+            self.check()
+            yield shuffled(target, samples, rng)
+
+    def fit(self, target: str, recipe: str, rows: Indices | None = None) -> Any:
+        data = self.data if rows is None else self.data.take(rows)
+        return fit(data, target, recipe, seed=self.seed, monitor=self.monitor)
+
+    def _or_included(self, rows: Indices | None) -> Indices:
+        if not len(rows := self.rows if rows is None else rows):
+            raise InputError("Every curve is excluded.")
+        return rows
