@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 
 import fdagui
 from fdagui.data import InputError, unknown
+from fdagui.files import forget_inputs
 
 # Each is a module with add_arguments(parser) and run(args), imported only when it is used.
 # Every installed analysis is a command too.
@@ -32,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    forget_inputs()
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         print(end="", flush=True)
@@ -121,7 +123,8 @@ def _overview() -> str:
         return "\n".join(f"  {name:13} {summary}" for name, summary in summaries)
 
     usage = "usage: fdagui [FILE...]\n       fdagui COMMAND [--help] ...\n       fdagui --version"
-    return f"{usage}\n\n{__doc__}\nquestions:\n{listed(_analyses())}\n\nother commands:\n{listed(COMMANDS)}"
+    commands = f"questions:\n{listed(_analyses())}\n\nother commands:\n{listed(COMMANDS)}"
+    return f"{usage}\n\n{__doc__}\n{commands}"
 
 
 def _open_window(words: list[str]) -> int:

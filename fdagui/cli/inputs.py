@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fdagui.cli.data_options import add_data_arguments, read_data
 from fdagui.data import Dataset, InputError, unknown
-from fdagui.report import TABLE_FORMATS
+from fdagui.report import table_formats
 from fdagui.storage.project import PROJECT_SUFFIX, load_project
 
 
@@ -32,8 +32,9 @@ def input_files(args: Namespace) -> list[Path]:
     """Everything that is read, and so must never be written."""
     paths = [Path(path) for path in (*args.data, getattr(args, "labels", None)) if path]
     inside = (file for path in paths if path.is_dir() for file in path.rglob("*"))
+    tables = table_formats()
     # Of all that is written, only tables could be among a folder's data.
-    return [*paths, *(file for file in inside if file.suffix.lower() in TABLE_FORMATS)]
+    return [*paths, *(file for file in inside if file.suffix.lower() in tables)]
 
 
 def project_among(args: Namespace) -> str | None:

@@ -8,17 +8,17 @@ from argparse import ArgumentParser, Namespace
 
 from fdagui.cli.terminal import print_notes, progress
 from fdagui.files import check_output
-from fdagui.report import REPORT_FORMATS, write_report
+from fdagui.report import report_formats, write_report
 from fdagui.storage.project import load_project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("project", metavar="PROJECT", help="a .fdaproject file")
-    parser.add_argument("--out", required=True, metavar="FILE", help=".html, .pdf, .docx or .xlsx")
+    parser.add_argument("--out", required=True, metavar="FILE", help=", ".join(report_formats()))
 
 
 def run(args: Namespace) -> None:
-    check_output(args.out, REPORT_FORMATS, [args.project])
+    check_output(args.out, report_formats(), [args.project])
     with progress() as monitor:
         project = load_project(args.project, monitor, verify=False)
     print_notes(project.warnings)

@@ -22,6 +22,7 @@ from fdagui.data import (
     upgrade,
 )
 from fdagui.data.cells import MISSING_NUMBER, column_from_text, is_code, spelling_key
+from fdagui.data.formulas import escape_formula
 from fdagui.data.gather import gather_curves, gather_grid, gather_points
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
 from fdagui.data.tidy import check_size, tidy_curves
@@ -159,6 +160,7 @@ __all__ = [
     "column_from_text",
     "compiled",
     "counted",
+    "escape_formula",
     "fields",
     "fill_gaps",
     "gather_curves",

@@ -102,7 +102,7 @@ class Result(Record, version=2):
     @property
     def model(self) -> Any:
         """The first of `models`, or None."""
-        return now(next(iter(self.models.values()), None))
+        return next(map(now, self.models.values()), None)
 
     @property
     def _deferred(self) -> list[Later[Any]]:

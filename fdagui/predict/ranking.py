@@ -1,6 +1,7 @@
 """Results side by side, with the differences that are within noise."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,3 +70,36 @@ def ranking(results: Sequence[Result], names: Sequence[str] = ()) -> Table:
         "somewhat lucky, so do not quote it as that recipe's own.",
         key="ranking",
     )
+
+
+def rival_groups(results: Sequence[Result]) -> list[list[int]]:
+    """Positions of the results that were tested on the same splits, together and best first."""
+    groups: list[list[int]] = []
+    for position, result in enumerate(results):
+        if group := next((each for each in groups if comparable(results[each[0]], result)), None):
+            group.append(position)
+            group.sort(key=lambda each: results[each].loss)
+        else:
+            groups.append([position])
+    return groups
+
+
+def compared(results: Sequence[Result], names: Sequence[str]) -> list[Table]:
+    """Any results side by side, with a ranking of those that predict the same column."""
+    by_target: dict[tuple[str, str], list[int]] = {}
+    for position, result in enumerate(results):
+        if is_ranked(result):
+            by_target.setdefault((result.plan.target, result.task), []).append(position)
+    tables = [
+        replace(
+            ranking([results[k] for k in group], [names[k] for k in group]),
+            title=f"Ranking for {target}",
+        )
+        for (target, _), group in by_target.items()
+        if len(group) > 1
+    ]
+    if len(tables) == 1 and len(tables[0].cells) == len(results):
+        return tables
+    cells = tuple((n, each.title, each.headline) for n, each in zip(names, results, strict=True))
+    caption = "Scores can be compared only where the target, curves and splits are the same."
+    return [Table("All runs", ("Run", "Question", "Answer"), cells, caption, key="runs"), *tables]

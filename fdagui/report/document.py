@@ -4,7 +4,7 @@ import hashlib
 import platform
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from importlib import metadata
 
@@ -18,7 +18,7 @@ from fdagui.plugin.state import encode
 from fdagui.plugin.task import Monitor
 from fdagui.plugin.views import printable
 from fdagui.plugin.writer import Block, Exhibit, Paragraph, Style
-from fdagui.predict.ranking import comparable, ranking
+from fdagui.predict.ranking import compared, rival_groups
 from fdagui.report.reproduce import UNSAVED_PROJECT, as_command
 
 _LIBRARIES = ("fdagui", "numpy", "scipy", "scikit-learn", "numba")
@@ -37,8 +37,8 @@ def compose(
 ) -> list[Block]:
     for entry in entries:
         entry.result.complete(monitor)
-    groups = _comparisons(entries)
-    main, *others = (entry for group in groups for entry in group)
+    groups = rival_groups([entry.result for entry in entries])
+    main, *others = (entries[position] for group in groups for position in group)
     draft = _Draft()
     _page_one(draft, main, len(groups[0]))
     draft.chapter("Data")
@@ -48,7 +48,8 @@ def compose(
         if section.key == CURVES:
             draft.show(section.views)
     if others:
-        _comparison(draft, groups)
+        draft.chapter("Comparison of the runs")
+        draft.show(compared([each.result for each in entries], [each.name for each in entries]))
     for section in sections:
         if views := draft.unseen(section.views):
             draft.chapter(section.title)
@@ -111,19 +112,6 @@ def _fingerprint(view: View) -> bytes:
     return digest.digest()
 
 
-def _comparisons(entries: Sequence[ReportedRun]) -> list[list[ReportedRun]]:
-    """The entries that were tested on the same splits, together and best first."""
-    groups: list[list[ReportedRun]] = []
-    for entry in entries:
-        group = next((each for each in groups if comparable(each[0].result, entry.result)), None)
-        if group:
-            group.append(entry)
-            group.sort(key=lambda each: each.result.loss)
-        else:
-            groups.append([entry])
-    return groups
-
-
 def _page_one(draft: _Draft, entry: ReportedRun, rivals: int) -> None:
     result = entry.result
     draft.say("title", result.title)
@@ -161,21 +149,6 @@ def _data(draft: _Draft, result: Result) -> None:
     draft.say("body", f"The data ({result.data.name}) are {result.data.summary}.")
     draft.say("label", "Repairs, exclusions and notes")
     draft.say("bullet", *result.notes or ["Nothing had to be repaired or left out."])
-
-
-def _comparison(draft: _Draft, groups: Sequence[Sequence[ReportedRun]]) -> None:
-    draft.chapter("Comparison of the runs")
-    if len(groups) > 1:
-        cells = tuple(
-            (e.name, e.result.title, e.result.headline) for group in groups for e in group
-        )
-        caption = "Scores can be compared only where the target, curves and splits are the same."
-        draft.show([Table("All runs", ("Run", "Question", "Answer"), cells, caption)])
-    for group in groups:
-        results = [entry.result for entry in group]
-        if len(results) > 1:
-            table = ranking(results, [entry.name for entry in group])
-            draft.show([replace(table, title=f"Ranking for {results[0].labelled.target.name}")])
 
 
 def _methods(draft: _Draft, result: Result) -> None:

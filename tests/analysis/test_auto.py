@@ -13,7 +13,7 @@ def test_auto_ranks_live_and_offers_a_simple_model(bumps):
     assert not result.run_notes
     assert result.metrics["accuracy"] > 0.9
     assert result.simplest.recipe == "rkvs | lda"
-    assert result.fitted.weights.sum() == pytest.approx(1)
+    assert result.final_fit.weights.sum() == pytest.approx(1)
     assert all(
         np.array_equal(each.held_out.rows, result.held_out.rows) for each in result.candidates
     )

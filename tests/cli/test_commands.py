@@ -175,7 +175,7 @@ def test_bad_input_gets_one_message(run, line, message):
 )
 def test_an_impossible_output_is_refused_before_the_run(run, folder, monkeypatch, output):
     (folder / "f.fdaproject").mkdir()
-    monkeypatch.setattr("fdagui.cli.run.compare", pytest.fail)
+    monkeypatch.setattr("fdagui.cli.analysis.analyse", pytest.fail)
     assert "Cannot write" in run(f"{QUICK} {output}", status=2).err
 
 
@@ -241,7 +241,7 @@ def test_the_command_and_the_script_reproduce_a_result(run, folder, edited):
         answer = run(command.removeprefix("fdagui") + " --json").json
         scope = {"print": id}
         exec(as_python(result, "p.fdaproject"), scope)
-        if isinstance(result, fdagui.Result):
+        if result.request.analysis == "run":
             assert answer["results"][0]["metrics"] == scope["result"].metrics == result.metrics
         else:
             assert answer["curve"] == scope["result"].curve == result.curve

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 import fdagui
 from fdagui import InputError, write_report
 from fdagui.data import Target
+from fdagui.data.formulas import unescape_formula
 from fdagui.plugin import (
     Band,
     Bars,
@@ -31,7 +32,7 @@ from fdagui.plugin import (
 )
 from fdagui.plugin.task import Monitor
 from fdagui.plugin.views import Section
-from fdagui.report import FIGURE_FORMATS, REPORT_FORMATS, save_figure, write_table
+from fdagui.report import FIGURE_FORMATS, report_formats, save_figure, write_table
 
 NAMES = ("a<b", "=1+1", "$x$", "#let", "_Łódź cm⁻¹")
 
@@ -60,9 +61,7 @@ def in_full(row):
 
 def showing(result, *views):
     """The result with its summary and just these views, as a plugin might have given them."""
-    copy = replace(result)
-    vars(copy)["sections"] = result.sections[0], Section("Model", views)
-    return copy
+    return replace(result, further=(Section("Plugin", views),))
 
 
 @pytest.fixture(scope="module")
@@ -89,12 +88,12 @@ def reports(result, tmp_path_factory):
         "notes": "#set\x07 & \\ {{a}}",
     }
     with ThreadPoolExecutor(1) as worker:
-        for suffix in REPORT_FORMATS:
+        for suffix in report_formats():
             worker.submit(write_report, result, folder / f"r{suffix}", **words).result()
-    return {suffix: folder / f"r{suffix}" for suffix in REPORT_FORMATS}
+    return {suffix: folder / f"r{suffix}" for suffix in report_formats()}
 
 
-@pytest.mark.parametrize("suffix", REPORT_FORMATS)
+@pytest.mark.parametrize("suffix", report_formats())
 def test_every_format_has_the_whole_report_with_names_as_typed(reports, result, suffix):
     text = text_of(reports[suffix])
     typed = *NAMES, "<i>kind</i>", "$t$ (cm⁻¹)", "@run [1]", "<script>x</script>", "& \\ {{a}}"
@@ -176,7 +175,7 @@ def every_layer(data):
     )
 
 
-@pytest.mark.parametrize("suffix", REPORT_FORMATS)
+@pytest.mark.parametrize("suffix", report_formats())
 def test_any_view_of_a_plugin_appears(result, every_layer, tmp_path, suffix):
     views = (
         every_layer,
@@ -220,7 +219,10 @@ def test_tables_keep_text_as_text_and_numbers_in_full(tmp_path_factory, rows):
     write_table(table, folder / "t.xlsx")
     with (folder / "t.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *read = csv.reader(file)
-    assert (header, [(text, float(value)) for text, value in read]) == (["=id", "value"], rows)
+    assert (header, [(unescape_formula(text), float(value)) for text, value in read]) == (
+        ["'=id", "value"],
+        rows,
+    )
     sheet = openpyxl.load_workbook(folder / "t.xlsx").active
     assert {cell.data_type for cell in sheet["A"]} == {"s"}
     assert list(sheet.values)[1:] == [in_full(row) for row in rows]

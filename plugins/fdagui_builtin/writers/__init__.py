@@ -3,7 +3,7 @@
 import csv
 import io
 
-from fdagui.plugin import Document, Method, Table, Writer, hookimpl
+from fdagui.plugin import Cell, Document, Method, Table, Writer, escape_formula, hookimpl
 
 
 class Pdf(Writer):
@@ -54,11 +54,14 @@ class Csv(Writer):
 
     def table(self, table: Table, /) -> bytes:
         stream = io.StringIO()
-        rows = ([None if cell != cell else cell for cell in row] for row in table.cells)
-        csv.writer(stream).writerows([table.header, *rows])
+        csv.writer(stream).writerows(map(_csv_cell, row) for row in (table.header, *table.cells))
         text = stream.getvalue()
         # Excel needs the mark to read UTF-8, while scripts are better off without it.
         return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
+
+
+def _csv_cell(cell: Cell) -> Cell:
+    return escape_formula(cell) if isinstance(cell, str) else None if cell != cell else cell
 
 
 class Workbook(Writer):

@@ -58,6 +58,7 @@
   title: it => block(below: 0.9em, text(20pt, accent, weight: "bold", breaking(40, it))),
   subtitle: it => block(below: 1.5em, text(muted, it)),
   headline: it => shaded(below: 0pt, inset: (x: 12pt, top: 12pt, bottom: 1pt), text(15pt, strong(it))),
+  caution: it => block(width: 100%, fill: rgb("fdf2d4"), inset: (x: 12pt, y: 8pt), it),
   answer: it => shaded(above: -0.3pt, inset: (x: 12pt, top: 9pt, bottom: 12pt), text(11.5pt, it)),
   chapter: heading.with(level: 1),
   section: heading.with(level: 2),
