@@ -5,58 +5,65 @@ fdagui predict fat.fdamodel new_spectra.csv --out predictions.xlsx
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from dataclasses import asdict, replace
 
 from fdagui.cli.inputs import add_input_arguments, input_files, open_data
 from fdagui.cli.terminal import print_json, print_notes, print_table, progress
+from fdagui.data import Dataset, InputError
 from fdagui.files import check_output
-from fdagui.predict.model.prediction import Prediction
-from fdagui.report import TABLE_FORMATS, write_table
+from fdagui.predict.model.quantities import with_channels
+from fdagui.report import table_formats, write_table
 from fdagui.storage.model_file import load_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a .fdamodel file")
     add_input_arguments(parser)
+    parser.add_argument(
+        "--channel",
+        action="append",
+        default=[],
+        dest="channel_pairs",
+        metavar="MODEL=DATA",
+        help="where names differ: the data's channel for one of the model's; repeat for each",
+    )
     parser.add_argument("--out", metavar="FILE", help="write the predictions as .csv or .xlsx")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    # The model matches each curve on its own, so no file is cut to suit the others.
-    parser.set_defaults(keep_grids=True)
+    # The model takes each curve on its own: no file is cut to suit the others, or stops them.
+    parser.set_defaults(keep_grids=True, skip_bad=True)
 
 
 def run(args: Namespace) -> None:
     if args.out is not None:
-        check_output(args.out, TABLE_FORMATS, input_files(args))
+        check_output(args.out, table_formats(), input_files(args))
     with progress() as monitor:
         model = load_model(args.model, monitor)
-        prediction = model.assess(open_data(args))
-    print_notes(prediction.notes)
+        args.like = model.reading
+        answers = model.assess(_with_channels(open_data(args), args.channel_pairs))
+    print_notes(answers.notes)
+    cautions = model.cautions_on(answers)
     if args.out:
-        write_table(prediction.table, args.out)
+        write_table(answers.table, args.out)
     if args.json:
-        content = {"predictions": as_records(prediction), "notes": prediction.notes}
-        scored = {"metrics": prediction.metrics} if prediction.metrics else {}
-        print_json({"target": model.target.name, **content, **scored})
-    elif args.out:
-        print(prediction.verdict)
+        card = asdict(model.card) if model.card else None
+        print_json({**answers.summary, "cautions": cautions, "model": card})
     else:
-        print_table(prediction.table, titled=False)
-        print(f"\n{prediction.verdict}")
+        if not args.out:
+            print_table(answers.table, titled=False)
+            print()
+        print(answers.verdict)
+        for caution in cautions:
+            print(f"Caution: {caution['text']}")
+        if model.card:
+            print(f"Model: {model.card.facts} {model.card.validation}")
     if args.out:
         print(f"Saved the predictions to {args.out}", file=sys.stderr)
 
 
-def as_records(prediction: Prediction) -> list[dict[str, Any]]:
-    """One JSON object for each curve."""
-    records = []
-    for row, (id, value) in enumerate(zip(prediction.data.ids, prediction.values, strict=True)):
-        record = {"id": id, "prediction": value, "unusual": prediction.unusual[row]}
-        if prediction.classes:
-            outputs = prediction.outputs[row]
-            record["probabilities"] = dict(zip(prediction.classes, outputs, strict=True))
-        elif prediction.margin is not None:
-            record["interval"] = value - prediction.margin, value + prediction.margin
-        if prediction.stopped_at is not None:
-            record["stopped_at"] = prediction.stopped_at[row]
-        records.append(record)
-    return records
+def _with_channels(data: Dataset, pairs: list[str]) -> Dataset:
+    if not pairs:
+        return data
+    if wrong := [pair for pair in pairs if "=" not in pair]:
+        raise InputError(f"Write --channel {wrong[0]} as MODEL=DATA, such as ch1=ch_4.")
+    chosen = dict(pair.split("=", 1) for pair in pairs)
+    return replace(data, curves=with_channels(data.curves, chosen))

@@ -24,7 +24,7 @@ def save_figure(widget: QWidget, plot: Plot) -> None:
 
 
 def save_table(widget: QWidget, table: Table) -> None:
-    _save(widget, table.title, report.TABLE_FORMATS, lambda path: report.write_table(table, path))
+    _save(widget, table.title, report.table_formats(), lambda path: report.write_table(table, path))
 
 
 def _save(

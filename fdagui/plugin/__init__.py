@@ -22,7 +22,7 @@ from fdagui.data import (
     upgrade,
 )
 from fdagui.data.cells import MISSING_NUMBER, column_from_text, is_code, spelling_key
-from fdagui.data.formulas import escape_formula
+from fdagui.data.formulas import escape_formula, unescape_formula
 from fdagui.data.gather import gather_curves, gather_grid, gather_points
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
 from fdagui.data.tidy import check_size, tidy_curves
@@ -46,7 +46,7 @@ from fdagui.plugin.methods import (
     Step,
     Transformer,
 )
-from fdagui.plugin.model import Answers, Model
+from fdagui.plugin.model import Answers, Card, Model
 from fdagui.plugin.parameters import Relative, Value, absolute, option, tuned
 from fdagui.plugin.picture import Picture, Scene
 from fdagui.plugin.reader import Ambiguous, Preview, Reader, Role
@@ -90,6 +90,7 @@ __all__ = [
     "Bundle",
     "Cancelled",
     "Candidate",
+    "Card",
     "Caution",
     "Cell",
     "Classifier",
@@ -176,6 +177,7 @@ __all__ = [
     "tidy_curves",
     "trapezoid_weights",
     "tuned",
+    "unescape_formula",
     "unknown",
     "upgrade",
 ]

@@ -15,6 +15,11 @@ Data: TypeAlias = Curves | IrregularCurves | Array
 class Fit(Record):
     """A fitted step. Its answer for a curve must not depend on the other curves in the batch."""
 
+    @property
+    def keeps_curves(self) -> bool:
+        """Whether it holds training curves or their features. Saving a model then says so."""
+        return False
+
     def views(self, data: Any, target: Target) -> list[View]:
         """Pictures of what was learned, given the step's own training input."""
         return []

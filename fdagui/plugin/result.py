@@ -1,18 +1,20 @@
 """What every analysis returns. It is plain data, so it shows with no plugin and no refit."""
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any, Literal, TypeAlias
 
 from fdagui.data import Caution, Dataset, Record
 from fdagui.data.columns import Column
 from fdagui.data.remarks import coded
 from fdagui.plugin.later import Later, MaybeLater, now
-from fdagui.plugin.model import Model
+from fdagui.plugin.model import Card, Model
 from fdagui.plugin.task import Monitor
 from fdagui.plugin.views import SUMMARY, Section, View
 
 Evidence: TypeAlias = Literal["clear", "unclear", "doubtful"]
+
+_WITHHELD = "The validation gave a caution about particular training curves: see its report."
 
 
 class Request(Record):
@@ -103,6 +105,34 @@ class Result(Record, version=2):
     def model(self) -> Any:
         """The first of `models`, or None."""
         return next(map(now, self.models.values()), None)
+
+    def with_cards(self) -> "Result":
+        """With the verdict on each model's card, where it travels with the model."""
+
+        def later(model: MaybeLater[Model]) -> MaybeLater[Model]:
+            if isinstance(model, Later):
+                return Later(lambda monitor: self._with_card(model.get(monitor)))
+            return self._with_card(model)
+
+        return replace(self, models={name: later(each) for name, each in self.models.items()})
+
+    def _with_card(self, model: Model) -> Model:
+        # A model is handed to others, so a caution that names curves loses its text.
+        names = [id for id in self.data.ids if not id.isdigit() and len(id) > 2]
+        cautions = tuple(
+            Caution(code=each["code"], text=_WITHHELD)
+            if any(n in each["text"] for n in names)
+            else each
+            for each in self.cautions
+        )
+        card = replace(
+            model.card or Card("", curves=len(self.data) - len(self.data.excluded)),
+            verdict=self.verdict,
+            evidence=self.evidence,
+            score=self.headline,
+            cautions=cautions,
+        )
+        return replace(model, card=card, reading=model.reading or getattr(self.data, "reading", {}))
 
     @property
     def _deferred(self) -> list[Later[Any]]:

@@ -55,6 +55,10 @@ class Refitted(PredictorFit):
     check: Array
     """What the first fit predicted, which a refit must repeat."""
 
+    @property
+    def keeps_curves(self) -> bool:
+        return True
+
     def predict(self, features: Array, /) -> Array:
         return self._trained.predict(features)
 

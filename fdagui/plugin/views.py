@@ -107,6 +107,8 @@ class Table(Record):
     key: str = ""
     probabilities: tuple[int, ...] = ()
     """The columns that hold probabilities, which are shown to three decimals however small."""
+    marked: tuple[int, ...] = ()
+    """Positions in `cells` of the rows that carry a caution."""
 
 
 class Text(Record):

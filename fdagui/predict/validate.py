@@ -11,7 +11,7 @@ from fdagui.plugin.task import Monitor
 from fdagui.predict.explain.results import result_of, result_so_far
 from fdagui.predict.explain.tuning import tuning_plots
 from fdagui.predict.model.final_fit import FinalFit
-from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.tuning import auto
 from fdagui.predict.tuning.folds import FoldData, RecipeFits, fit_folds
 from fdagui.predict.tuning.permutation import shuffled_losses
@@ -59,7 +59,7 @@ def fit(
     seed: int = 0,
     group: str | None = None,
     monitor: Monitor | None = None,
-) -> Model:
+) -> RecipeModel:
     """Tune and fit on all the curves, with no outer validation."""
     parsed = checked_recipe(recipe)
     with workers(monitor) as pool:

@@ -8,7 +8,7 @@ from fdagui.data import Array, Goal, Indices, Record
 from fdagui.plugin import Plot, Result, Selection
 from fdagui.predict.model.coefficients import Coefficients, coefficients_of
 from fdagui.predict.model.final_fit import FinalFit
-from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, Score, scores
 from fdagui.predict.validation.settings import Plan
@@ -91,6 +91,6 @@ class ValidatedRecipe(Record):
             return coefficients_of(self.bare_model)
 
     @cached_property
-    def bare_model(self) -> Model:
+    def bare_model(self) -> RecipeModel:
         """The final model with no model of unusual curves, which would take more fits."""
         return self.final_fit.model(self.labelled, self.recipe, whole=False)

@@ -10,8 +10,6 @@ from fdagui.report.export import (
 )
 from fdagui.report.reproduce import as_command, as_python
 
-TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook"}
-
 __all__ = [
     "FIGURE_FORMATS",
     "as_command",

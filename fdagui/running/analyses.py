@@ -55,7 +55,7 @@ def analyse(
         title=result.title or f"{method.name()}: {data.name}",
         notes=(*data.notes, *context.notes, *result.notes),
         request=result.request if result.request.analysis else Request(method.id, settings, seed),
-    )
+    ).with_cards()
 
 
 @dataclass

@@ -55,8 +55,11 @@ class _RecipeEstimator(BaseEstimator):  # type: ignore[misc]
     def _outputs(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
         values = validate_data(self, X, reset=False, **_ACCEPTED)
-        curves, _ = self.model_.domain.match(Dataset.from_arrays(values, self.x_))
-        return self.model_.outputs(curves)
+        prediction = self.model_.assess(Dataset.from_arrays(values, self.x_))
+        # scikit-learn has no way to leave one answer out.
+        for row in np.flatnonzero(~prediction.answered):
+            raise InputError(f"Curve {row + 1}: {prediction.cautions[row][0]['text']}.")
+        return prediction.outputs
 
 
 class RecipeClassifier(ClassifierMixin, _RecipeEstimator):  # type: ignore[misc]

@@ -13,13 +13,13 @@ import psutil
 from numpy.typing import NDArray
 
 import fdagui
-import fdagui.storage.migrations
 from fdagui.data import InputError
 from fdagui.files import AnyPath, protect, replacing
 from fdagui.plugin import Cancelled
 from fdagui.plugin.registry import registry
 from fdagui.plugin.state import decode, encode
 from fdagui.plugin.task import Monitor
+from fdagui.storage.migrations import upgraded_root
 
 Kind: TypeAlias = Literal["model", "project"]
 
@@ -67,7 +67,7 @@ def read_archive(path: AnyPath, kind: Kind, monitor: Monitor) -> tuple[dict[str,
         raise InputError(f"Cannot open '{path}': {error.strerror}.") from error
     protect([path], kind)
     with file, refusing_damage(path, kind), zipfile.ZipFile(file) as archive:
-        _check_manifest(archive, path, kind)
+        version = _version_of(archive, path, kind)
         size = _check_size(archive, path)
         if size > psutil.virtual_memory().available:
             raise MemoryError
@@ -80,6 +80,7 @@ def read_archive(path: AnyPath, kind: Kind, monitor: Monitor) -> tuple[dict[str,
             for entry in document["arrays"]
         ]
         root, missing = decode(document, arrays, registry().methods)
+        root = upgraded_root(root, version)
     if "fdagui" in missing:
         raise _newer(path)
     return root, missing
@@ -141,13 +142,14 @@ def _read_array(archive: zipfile.ZipFile, name: str, monitor: Monitor, kind: Kin
     return array
 
 
-def _check_manifest(archive: zipfile.ZipFile, path: AnyPath, kind: Kind) -> None:
+def _version_of(archive: zipfile.ZipFile, path: AnyPath, kind: Kind) -> int:
     with archive.open(_MANIFEST) as member:
         manifest = json.loads(member.read(_MOST_MANIFEST_BYTES))
     if manifest["version"] > FORMAT_VERSION:
         raise _newer(path)
     if manifest["format"] != kind:
         raise InputError(f"'{path}' holds a {manifest['format']}, but a {kind} is needed here.")
+    return int(manifest["version"])
 
 
 def _newer(path: AnyPath) -> InputError:

@@ -4,10 +4,10 @@ import numpy as np
 
 # Loading imports nothing by name, so every kind of model must be known beforehand.
 import fdagui.predict.early.stopping  # noqa: F401
-from fdagui.data import Array, InputError, listing
+from fdagui.data import Array, InputError, Note, listing
 from fdagui.files import AnyPath
+from fdagui.plugin import Model
 from fdagui.plugin.task import Monitor
-from fdagui.predict.model.recipe_model import Model
 from fdagui.storage.archive import read_archive, refusing_damage, write_archive
 
 MODEL_SUFFIX = ".fdamodel"
@@ -17,7 +17,7 @@ _TOLERANCE = 1e-4
 
 def save_model(model: Model, path: AnyPath, monitor: Monitor | None = None) -> None:
     """Write the whole recipe, from raw curve to answer, with predictions to check it by."""
-    root = {"model": model, "check": check_predictions(model)}
+    root = {"model": model, "check": model.check_outputs()}
     write_archive(path, "model", root, monitor or Monitor())
 
 
@@ -38,11 +38,16 @@ def load_model(path: AnyPath, monitor: Monitor | None = None) -> Model:
     return model
 
 
-def check_predictions(model: Model) -> Array:
-    return model.outputs(model.examples)
-
-
 def still_predicts(model: Model, stored: Array) -> bool:
-    outputs = check_predictions(model)
-    spread = 1.0 if model.target.classes else float(np.ptp(model.target.values))
-    return outputs.shape == stored.shape and np.allclose(outputs, stored, 1e-9, _TOLERANCE * spread)
+    outputs = model.check_outputs()
+    spread = float(np.ptp(stored)) if stored.size else 0.0
+    return outputs.shape == stored.shape and np.allclose(outputs, stored, 1e-7, _TOLERANCE * spread)
+
+
+def saving_notes(model: Model) -> list[Note]:
+    """What whoever saves the model should know before handing it on."""
+    text = (
+        "This model's file holds training curves, or their features, with what they are known to "
+        "be. To hand over none, fit a linear method such as pls."
+    )
+    return [Note("keeps_curves", text)] if model.keeps_curves else []

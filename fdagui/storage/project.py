@@ -9,7 +9,7 @@ from fdagui.files import AnyPath
 from fdagui.plugin import Result
 from fdagui.plugin.task import Monitor
 from fdagui.storage.archive import read_archive, refusing_damage, write_archive
-from fdagui.storage.model_file import check_predictions, still_predicts
+from fdagui.storage.model_file import still_predicts
 
 PROJECT_SUFFIX = ".fdaproject"
 
@@ -78,7 +78,7 @@ def _ready_to_save(run: Run, monitor: Monitor) -> Run:
     if run.check is None and run.result.models:
         # A run must still be saved while its plugin is missing.
         with suppress(InputError):
-            return replace(run, check=check_predictions(run.result.model))
+            return replace(run, check=run.result.model.check_outputs())
     return run
 
 

@@ -26,11 +26,12 @@ def test_x_is_matched_by_value(model, tecator):
 def test_curves_that_fall_short_are_refused_with_both_ranges(model, tecator):
     with pytest.raises(fdagui.InputError, match=r"850 to 1029.8.*needs 850 to 1050"):
         model.predict(Dataset.from_arrays(tecator.values[:, :90], tecator.x[:90]))
-    for gap, cause in ((slice(90, None), "Curve 2 covers 850 to"), (slice(30, 60), "nothing from")):
+    for gap, cause in ((slice(90, None), "Covers 850 to"), (slice(30, 60), "nothing from")):
         values = tecator.values[:3].copy()
         values[1, gap] = np.nan
-        with pytest.raises(fdagui.InputError, match=cause):
-            model.predict(values)
+        said = model.assess(values)
+        assert said.answered.tolist() == [True, False, True]
+        assert cause in said.cautions[1][0]["text"] and np.isnan(model.predict(values)[1])
 
 
 def test_a_cropped_model_needs_only_its_own_range(tecator):
@@ -80,7 +81,11 @@ def test_new_curves_that_carry_the_target_are_scored(bumps):
     model = fdagui.fit(bumps(height=9), "class", "plsda")
     new = bumps(curves=4, seed=1, height=9)
     new = Dataset.from_arrays(new.values, new.x, {"Class": ["A", "B", "other", None]})
-    assert model.assess(new).metrics["accuracy"] == pytest.approx(2 / 3)
+    said = model.assess(new)
+    assert said.metrics["accuracy"] == 1 and len(said.held_out.rows) == 2
+    assert [(c["code"], "'other'" in c["text"]) for c in said.batch_cautions] == [
+        ("unknown_class", True)
+    ]
 
 
 def test_a_model_of_sparse_curves_states_its_own_needs():
@@ -91,7 +96,7 @@ def test_a_model_of_sparse_curves_states_its_own_needs():
     assert model.predict(Dataset.from_arrays([[1, 1, 1]], [-0.5, 7.3, 20.5])) == pytest.approx(
         1, abs=0.1
     )
-    with pytest.raises(fdagui.InputError, match="cover 30 to 40, but the model needs"):
+    with pytest.raises(fdagui.InputError, match="Covers 30 to 40, but the model needs"):
         model.predict(Dataset.from_arrays([[1, 1]], [30, 40]))
 
 
@@ -107,8 +112,8 @@ def test_x_in_another_unit_is_refused_even_where_the_ranges_overlap(tecator):
 
 @pytest.mark.parametrize("given", [("", "", ""), ("large", "", "other")])
 def test_known_classes_stand_beside_the_predictions(tecator, given):
-    model = fdagui.fit(tecator, "class", "plsda")
+    model = fdagui.fit(tecator.take(range(4, 100)), "class", "plsda")
     said = model.assess(Dataset.from_arrays(tecator.values[1:4], tecator.x, {"class": given}))
     columns = dict(zip(said.table.header, zip(*said.table.cells, strict=True), strict=True))
     assert columns.get("observed", (None,) * 3) == tuple(name or None for name in given)
-    assert said.metrics.get("accuracy") == (0.5 if any(given) else None)
+    assert said.metrics.get("accuracy") == (1 if any(given) else None)

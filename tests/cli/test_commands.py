@@ -93,14 +93,14 @@ def test_unlabelled_curves_are_predicted_and_notes_stay_off_the_results(run):
 def test_predictions_are_the_same_in_every_format(run, folder):
     run(f"{QUICK} --save-model m.fdamodel")
     answer = run("predict m.fdamodel small.csv --json --out p.csv").json
-    assert "Against the known values" in run("predict m.fdamodel small.csv --out p.xlsx").out
+    assert "trained on 30 of these" in run("predict m.fdamodel small.csv --out p.xlsx").out
     with (folder / "p.csv").open(encoding="utf-8-sig", newline="") as file:
         tables = list(csv.reader(file)), list(openpyxl.load_workbook("p.xlsx").active.values)
     for _, *rows in tables:
         for row, each in zip(rows, answer["predictions"], strict=True):
-            assert (*row[:2], row[-1] == "yes") == (each["id"], each["prediction"], each["unusual"])
+            assert (*row[:2], row[4] == "yes") == (each["id"], each["prediction"], each["unusual"])
             assert list(map(float, row[2:4])) == pytest.approx(list(each["probabilities"].values()))
-    assert answer["metrics"]["accuracy"] > 0.9
+    assert "metrics" not in answer and answer["model"]["curves"] == 30
     assert "the model needs 10 to 21" in run("predict m.fdamodel tecator.csv", status=2).err
 
 

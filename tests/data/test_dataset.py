@@ -103,7 +103,7 @@ def test_genotypes_stay_apart_in_conditions_averages_and_scores():
     assert np.array_equal(filtered(data, "Genotype = aa"), amounts == 2)
     assert average_replicates(data, "genotype").ids == ("AA", "Aa", "aa")
     model = fit(data.where("genotype=AA,Aa"), "genotype", "lda")
-    assert model.assess(data).metrics["accuracy"] == pytest.approx(2 / 3)
+    assert model.assess(data).batch_cautions[-1]["code"] == "unknown_class"
     assert model.assess(data).table.cells[2][-1] == "aa"
     # Where only one label can be meant, its case does not matter.
     assert len(data.where("genotype=AA").where("genotype=aa")) == 6

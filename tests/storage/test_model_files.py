@@ -111,7 +111,7 @@ def test_damage_is_refused_or_changes_nothing(saved, data):
 
 def test_changed_numbers_fail_the_check_predictions(saved, tmp_path):
     def scaled(name, content):
-        if name.endswith(".npy") and (array := np.load(io.BytesIO(content))).shape == (24, 1, 24):
+        if name.endswith(".npy") and (array := np.load(io.BytesIO(content))).shape == (32, 1, 24):
             return as_npy(array * 1.01)
         return content
 

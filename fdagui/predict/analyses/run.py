@@ -110,22 +110,6 @@ def _predict_unlabelled(result: Result, notes: list[str]) -> Prediction | None:
     return prediction
 
 
-def _records(prediction: Prediction) -> list[dict[str, Any]]:
-    """One JSON object for each curve."""
-    records = []
-    for row, (id, value) in enumerate(zip(prediction.data.ids, prediction.values, strict=True)):
-        record = {"id": id, "prediction": value, "unusual": prediction.unusual[row]}
-        if prediction.classes:
-            outputs = prediction.outputs[row]
-            record["probabilities"] = dict(zip(prediction.classes, outputs, strict=True))
-        elif prediction.margin is not None:
-            record["interval"] = value - prediction.margin, value + prediction.margin
-        if prediction.stopped_at is not None:
-            record["stopped_at"] = prediction.stopped_at[row]
-        records.append(record)
-    return records
-
-
 def _summary(
     results: list[Result], chosen: Result, notes: list[str], unlabelled: Prediction | None
 ) -> dict[str, Any]:
@@ -139,5 +123,5 @@ def _summary(
         "notes": list(dict.fromkeys(notes)),
         "results": [result.summary for result in listed],
         "chosen": listed.index(chosen),
-        "unlabelled": _records(unlabelled) if unlabelled else [],
+        "unlabelled": unlabelled.records if unlabelled else [],
     }

@@ -28,7 +28,7 @@ from fdagui.predict.early import rules
 from fdagui.predict.early.stopping import StoppingModel
 from fdagui.predict.explain import wording
 from fdagui.predict.explain.results import plan_options
-from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.validation import score_views
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, Score, scores
@@ -66,7 +66,7 @@ class EarlyDecision(Record):
     """None unless the whole curve beats chance."""
     strategies: tuple[Strategy, ...] = ()
     """The whole curve, the chosen time, and a time for each curve."""
-    model: Model | None = None
+    model: RecipeModel | None = None
     """Uses the curve up to `time` alone."""
     stopping_model: StoppingModel | None = None
     run_notes: tuple[str, ...] = ()
@@ -217,7 +217,7 @@ class EarlyDecision(Record):
             held_out = self.strategies[1].held_out
             mistakes = (
                 score_views.key_figure(held_out),
-                *score_views.error_views(held_out, self.data, None),
+                *score_views.error_views(held_out, self.data, lambda _: None),
             )
             sections[:0] = (
                 Section("Errors at the chosen time", mistakes, "errors"),

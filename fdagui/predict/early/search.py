@@ -11,7 +11,7 @@ from fdagui.predict.early import rules
 from fdagui.predict.early.decision import EarlyDecision, Strategy
 from fdagui.predict.early.stopping import StoppingModel
 from fdagui.predict.model.final_fit import FinalFit
-from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.tuning.folds import FoldData, fit_folds
 from fdagui.predict.validation.labelled import LabelledCurves, prepare
 from fdagui.predict.validation.metrics import auc, scored_classes
@@ -145,7 +145,7 @@ class _Search:
             fold.outputs for fold in fit_folds(self.recipe, fold_data, self.pool, len(splits)).folds
         ]
 
-    def _model(self, time: float) -> Model:
+    def _model(self, time: float) -> RecipeModel:
         labelled = self._cut(time)
         fits = fit_folds(
             self.recipe, self._fold_data(labelled, [], labelled.training), self.pool, 0

@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from fdagui.data import AnyCurves, Array, Dataset, counted, within
+from fdagui.data import AnyCurves, Array, Caution, Dataset, counted, within
 from fdagui.predict.early.rules import stopping_positions
 from fdagui.predict.model.prediction import Prediction
-from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.model.recipe_model import RecipeModel
+
+_UNDECIDED = Caution(code="undecided", text="Not yet certain enough: keep measuring")
 
 
-class StoppingModel(Model):
+class StoppingModel(RecipeModel):
     """The inherited fields are those of the last stage, which sees the whole curve."""
 
-    stages: tuple[Model, ...] = ()
+    stages: tuple[RecipeModel, ...] = ()
     """One model for each time, on the curve up to that time."""
     threshold: float = 1.0
 
@@ -35,35 +36,45 @@ class StoppingModel(Model):
             staged[stopping_positions(staged, self.threshold), np.arange(len(curves))]
         )
 
-    def assess(self, new: Dataset | ArrayLike) -> Prediction:
-        """Curves may be unfinished. One that is not yet decided gets the answer so far."""
-        data = self._as_dataset(new)
-        reached = np.array([_last_x(data, row) for row in range(len(data))])
-        first = self.stages[0].assess(data)
-        outputs, unusual, notes = first.outputs, first.unusual, first.notes
-        stopped_at = np.full(len(data), np.nan)
+    @property
+    def keeps_curves(self) -> bool:
+        return any(stage.keeps_curves for stage in self.stages)
+
+    def assess_each(self, data: Dataset) -> Prediction:
+        """Curves may be unfinished. An undecided one has probabilities so far, and no class."""
+        converted = self.domain.converted(data.curves, self.usual_peak)[0]
+        reached = np.array([_last_x(converted, row) for row in range(len(data))])
+        first = self.stages[0].assess_each(data)
+        outputs, unusual, trained_on = first.outputs, first.unusual, first.trained_on
+        cautions, stopped_at = list(first.cautions), np.full(len(data), np.nan)
         for stage in self.stages:
             time = stage.domain.span[1]
             # The first stage has refused any curve that is too short for it.
             ready = (reached >= time - stage.domain.slack[1] / 2) | (stage is self.stages[0])
             if len(rows := np.flatnonzero(np.isnan(stopped_at) & ready)):
-                said = stage.assess(data.take(rows))
+                said = stage.assess_each(data.take(rows))
                 outputs[rows], unusual[rows] = said.outputs, said.unusual
+                trained_on[rows] = said.trained_on
+                for row, own in zip(rows, said.cautions, strict=True):
+                    cautions[row] = own
                 decided = (said.outputs.max(axis=1) >= self.threshold) | (stage is self.stages[-1])
-                stopped_at[rows[decided]] = time
-        if waiting := int(np.isnan(stopped_at).sum()):
-            notes += (f"Not yet certain enough: {counted(waiting, 'curve')}. Keep measuring.",)
+                stopped_at[rows[decided & said.answered]] = time
+        rows = np.flatnonzero(np.isfinite(outputs[:, 0]))
+        for row in rows[np.isnan(stopped_at[rows])]:
+            cautions[row] = (_UNDECIDED, *cautions[row])
         return replace(
             first,
-            curves=data.curves,
             outputs=outputs,
             unusual=unusual,
+            trained_on=trained_on,
+            curves=converted[rows],
+            rows=rows,
             examples=self.examples,
-            notes=notes,
             stopped_at=stopped_at,
+            cautions=tuple(cautions),
         )
 
 
-def _last_x(data: Dataset, row: int) -> float:
-    x, values = data.curves.curve(row)
+def _last_x(curves: AnyCurves, row: int) -> float:
+    x, values = curves.curve(row)
     return float(x[~np.isnan(values).all(axis=0)].max(initial=-np.inf))

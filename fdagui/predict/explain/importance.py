@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, Target
+from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, Target, within
 from fdagui.plugin import (
     IMPORTANCE,
     Band,
@@ -21,7 +21,7 @@ from fdagui.plugin import (
 )
 from fdagui.plugin.views import Cell
 from fdagui.predict.model.coefficients import Coefficients
-from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.recipes.chain import width
 
 _WINDOWS = 48
@@ -29,14 +29,14 @@ _PROBED_VALUES = 10_000
 _TOP_REGIONS = 5
 
 
-def importance(model: Model) -> tuple[Array, Array]:
+def importance(model: RecipeModel, curves: AnyCurves, target: Target) -> tuple[Array, Array]:
     """Window centres, and for each channel how far the answers move when that window is erased.
 
     Erasing fades the curves smoothly into their mean, so that derivatives meet no false edge.
     The largest value is 1.
     """
-    probed = int(np.clip(_PROBED_VALUES // width(model.examples), 4, 20))
-    curves = model.examples[view_helpers.representative(model.target, probed)]
+    probed = int(np.clip(_PROBED_VALUES // width(curves), 4, 20))
+    curves = within(curves[view_helpers.representative(target, probed)], *model.domain.span)
     distinct = np.unique(curves.x)
     count = max(2, min(len(distinct), _WINDOWS, 3 * _WINDOWS // curves.channels))
     # Equal numbers of points, not equal widths, so that no window is empty.
@@ -76,9 +76,11 @@ def _mean_curve(curves: AnyCurves, position: Array) -> Array:
     )
 
 
-def importance_views(model: Model, curves: AnyCurves, target: Target, rows: Indices) -> list[View]:
+def importance_views(
+    model: RecipeModel, curves: AnyCurves, target: Target, rows: Indices
+) -> list[View]:
     """The importance curve and any selected points, drawn over the data."""
-    centres, effects = importance(model)
+    centres, effects = importance(model, curves, target)
     axes, selection = curves.axes, model.chains[0].selection if model.selected else None
     views: list[View] = []
     strongest = np.argsort(-effects.max(axis=1), kind="stable")[

@@ -20,7 +20,7 @@ Made = TypeVar("Made")
 def result_of(validated: ValidatedRecipe) -> Result:
     """The model and the views take more fits than the validation, so they are left for later."""
     labelled = validated.labelled
-    model: Later[Any] = _later(lambda: validated.final_fit.model(labelled, validated.recipe))
+    model = _later(lambda: validated.final_fit.model(labelled, validated.recipe))
     cited = wording.references(validated.final_fit.chains)
     return with_summary(
         replace(
@@ -32,7 +32,7 @@ def result_of(validated: ValidatedRecipe) -> Result:
             references=cited,
             description=validated.bare_model.description,
             models={"the model": model},
-        )
+        ).with_cards()
     )
 
 

@@ -23,7 +23,7 @@ from fdagui.plugin.views import Cell, Section
 from fdagui.predict.explain import importance
 from fdagui.predict.explain.wording import in_plain_words
 from fdagui.predict.model.novelty import novelty_of
-from fdagui.predict.model.recipe_model import Model
+from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation import score_views
@@ -36,7 +36,7 @@ def first_views(result: ValidatedRecipe) -> list[View]:
     return [scores, figure, _model_text(result)]
 
 
-def further_sections(result: ValidatedRecipe, model: Model) -> tuple[Section, ...]:
+def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Section, ...]:
     labelled, held_out = result.labelled, result.held_out
     curves, rows = labelled.training_curves, labelled.rows[labelled.training]
     target, axes = labelled.target[labelled.training], curves.axes
@@ -56,7 +56,7 @@ def further_sections(result: ValidatedRecipe, model: Model) -> tuple[Section, ..
     contents = (
         ("comparison", "Comparison", comparison(result)),
         ("permutations", "Permutation test", _permutation_views(result)),
-        ("errors", "Errors", score_views.error_views(held_out, labelled.data, model.margin)),
+        ("errors", "Errors", score_views.error_views(held_out, labelled.data, model.margin_at)),
         ("roc", "ROC", score_views.roc(held_out)),
         (IMPORTANCE, "What matters", matters),
         ("model", "Model", own),
@@ -177,7 +177,7 @@ def _curve_plots(
     return plots
 
 
-def _unusual_views(labelled: LabelledCurves, model: Model) -> list[View]:
+def _unusual_views(labelled: LabelledCurves, model: RecipeModel) -> list[View]:
     novelty, distances = novelty_of(labelled, model.domain.span)
     rows, target = labelled.rows[labelled.training], labelled.target[labelled.training]
     relative = distances / np.where(novelty.limits > 0, novelty.limits, 1)
@@ -209,14 +209,14 @@ def _unusual_views(labelled: LabelledCurves, model: Model) -> list[View]:
     ]
 
 
-def _prediction_views(result: ValidatedRecipe, model: Model) -> list[View]:
+def _prediction_views(result: ValidatedRecipe, model: RecipeModel) -> list[View]:
     data, truth = result.labelled.data, result.held_out.truth
     rows, first, outputs = score_views.by_curve(result.held_out)
     values = truth.values[first].tolist()
     columns: dict[str, list[Cell]] = {
         "id": [data.ids[row] for row in rows],
         "observed": [truth.classes[k] for k in values] if truth.classes else values,
-        **score_views.answer_columns(outputs, truth.classes, None),
+        **score_views.answer_columns(outputs, truth.classes),
     }
     caption = "Each was made by a model that had not seen the curve; repeats are averaged."
     views: list[View] = [view_helpers.table_of("Held-out predictions", columns, rows, caption)]

@@ -1,22 +1,32 @@
 """What a run keeps of its final fit, and the Model that is made from it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from fdagui.data import Array, Record, within
+from fdagui.data import AnyCurves, Array, Curves, Indices, Record, Target, within
 from fdagui.data.columns import is_numeric
+from fdagui.plugin.model import Card
 from fdagui.plugin.view_helpers import representative
+from fdagui.predict.model.drift import fit_drift
+from fdagui.predict.model.gaps import UsualGaps
+from fdagui.predict.model.margins import Growth, calibrated_range, fit_margin
 from fdagui.predict.model.matching import Domain
 from fdagui.predict.model.novelty import novelty_of
-from fdagui.predict.model.recipe_model import Blend, Model, prediction_margin
+from fdagui.predict.model.probes import COUNT, fingerprints, probes_like
+from fdagui.predict.model.recipe_model import Blend, RecipeModel
 from fdagui.predict.tuning.folds import RecipeFits
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut
 from fdagui.recipes.chain import Chain
 from fdagui.resources import one_blas_thread
 
-_EXAMPLES = 40
+_HARMLESS = 0.2
+"""A change of this share of the margin hardly alters how often the interval holds."""
+_PROBABILITY_MARGIN = 0.25
+_FAR_OUT = 2.0
+"""Training curves this many times beyond the limits have no part in probes or gauges."""
 
 
 class FinalFit(Record, saved_as="Fitted"):
@@ -24,6 +34,8 @@ class FinalFit(Record, saved_as="Fitted"):
     """The heaviest first."""
     weights: Array
     margin: float | None
+    growth: Growth | None = None
+    calibrated: tuple[float, float] | None = None
 
     @classmethod
     def of(
@@ -35,42 +47,83 @@ class FinalFit(Record, saved_as="Fitted"):
     ) -> "FinalFit":
         """Intervals come from the outer folds, but never from a fixed test set."""
         used = [int(i) for i in np.argsort(-weights, kind="stable") if weights[i] > 0]
-        margin = None
-        if not labelled.target.classes:
-            inner = [all_fits[i].tuned.held_out for i in used]
-            if outer is not None and outer.overlapping:
-                errors = outer.predicted - outer.truth.values
-                margin = prediction_margin(errors, len(np.unique(outer.groups)))
-            elif inner[0] is not None:
-                errors = (
-                    weights[used] @ np.array(inner)[:, :, 0]
-                    - labelled.target.values[labelled.training]
-                )
-                margin = prediction_margin(
-                    errors, len(np.unique(labelled.groups[labelled.training]))
-                )
-        return cls(tuple(all_fits[i].tuned.chain for i in used), weights[used], margin)
+        chains = tuple(all_fits[i].tuned.chain for i in used)
+        inner = [all_fits[i].tuned.held_out for i in used]
+        known = labelled.target.values[labelled.training]
+        if labelled.target.classes:
+            return cls(chains, weights[used], None)
+        if outer is not None and outer.overlapping:
+            predicted, truth, groups = outer.predicted, outer.truth.values, outer.groups
+        elif inner[0] is not None:
+            predicted = weights[used] @ np.array(inner)[:, :, 0]
+            truth, groups = known, labelled.groups[labelled.training]
+        else:
+            return cls(chains, weights[used], None, None, calibrated_range(known, known))
+        margin, growth = fit_margin(predicted, predicted - truth, len(np.unique(groups)))
+        return cls(chains, weights[used], margin, growth, calibrated_range(known, predicted))
 
     def model(
         self, labelled: LabelledCurves, recipe: str, whole: bool = True, until: float = np.inf
-    ) -> Model:
-        """`whole` adds the model of unusual curves, which takes a few more fits."""
+    ) -> RecipeModel:
+        """`whole` adds what judges new curves, which takes a few more fits."""
         starts, ends = zip(*(chain.reads for chain in self.chains), strict=True)
         reads = min(starts), min(max(ends), until)
         rows, data = labelled.rows[labelled.training], labelled.data
         given = data.curves if len(rows) == len(data) else data.curves[rows]
-        domain = Domain.of(given, labelled.training_curves, reads)
-        examples = labelled.training[representative(labelled.target[labelled.training], _EXAMPLES)]
+        curves, target = labelled.training_curves, labelled.target[labelled.training]
+        domain = Domain.of(given, curves, reads)
+        curves, sound, novelty = within(curves, *domain.span), np.arange(len(rows)), None
         with one_blas_thread:
-            novelty = novelty_of(labelled, domain.span)[0] if whole else None
-        return Model(
-            recipe,
-            self.chains,
-            Blend(self.weights),
-            domain,
-            within(labelled.curves[examples], *domain.span),
-            labelled.target[examples],
-            bool(labelled.target.classes) and is_numeric(data.columns[labelled.target.name]),
-            self.margin,
-            novelty,
-        )
+            if whole:
+                novelty, distances = novelty_of(labelled, domain.span)
+                sound = np.flatnonzero(~novelty.beyond(distances / _FAR_OUT))
+            model = RecipeModel(
+                recipe,
+                self.chains,
+                Blend(self.weights),
+                domain,
+                *probes_like(curves, target, sound),
+                bool(target.classes) and is_numeric(data.columns[target.name]),
+                self.margin,
+                novelty,
+                self.growth,
+                self.calibrated,
+                real_examples=False,
+                card=_card(target, domain),
+                reading=getattr(data, "reading", {}),
+            )
+            if not whole:
+                return model
+            model = replace(model, fingerprints=np.unique(fingerprints(curves)))
+            try:
+                groups = labelled.groups[labelled.training][sound]
+                return _measured(model, within(given, *domain.span), curves[sound], groups)
+            except Exception:
+                # A plugin's method may refuse any values but real ones.
+                real = representative(target, COUNT)
+                return replace(
+                    model, examples=curves[real], target=target[real], real_examples=True
+                )
+
+
+def _measured(
+    model: RecipeModel, given: AnyCurves, sound: AnyCurves, groups: Indices
+) -> RecipeModel:
+    """With what its probes show about gaps and drift."""
+    probes, drift = model.examples, None
+    model.check_outputs()
+    if isinstance(sound, Curves) and isinstance(probes, Curves):
+        harmless = _HARMLESS * (model.margin or _PROBABILITY_MARGIN)
+        drift = fit_drift(sound, groups, probes, model.outputs, harmless)
+    return replace(model, drift=drift, usual_gaps=UsualGaps.of(given, probes, model.outputs))
+
+
+def _card(target: Target, domain: Domain) -> Card:
+    ends = float(target.values.min()), float(target.values.max())
+    return Card(
+        target.name,
+        curves=len(target),
+        range=None if target.classes else ends,
+        classes=target.classes,
+        reads=domain.axes.between(*domain.span),
+    )

@@ -1,11 +1,13 @@
-"""Bring new curves onto the x values and channels that a model was trained on."""
+"""Bring new curves onto the x values, channels and units that a model was trained on."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Array, Axes, Curves, Dataset, InputError, Record, listing, within
-from fdagui.data.grid import fill_gaps, interpolate
+from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, InputError, Record, within
+from fdagui.data.grid import interpolate
+from fdagui.data.remarks import Caution, Note
+from fdagui.predict.model import quantities
 
 _SAME_X = 0.05
 """x values closer than this share of a grid step differ by rounding alone."""
@@ -13,6 +15,23 @@ _WIDEST_HOLE = 0.1
 """A longer stretch with no values, as a share of the range, is not filled in."""
 _SPARSE_REACH = 0.05
 """How far new sparse curves may reach beyond the training range, as a share of it."""
+
+Sampling = tuple[Array, ...]
+"""Where a curve was measured: the x values of each channel."""
+
+
+@dataclass(frozen=True)
+class Matched:
+    curves: AnyCurves
+    """Those of `rows`, as the model's methods need them."""
+    rows: Indices
+    refused: dict[int, Caution]
+    """Why each other row cannot be used."""
+    inexact: list[tuple[Sampling, Indices]]
+    """Each sampling that is not the model's own, with the rows that have it."""
+    notes: list[Note]
+    doubts: list[Caution]
+    """What holds for every curve."""
 
 
 class Domain(Record):
@@ -32,19 +51,15 @@ class Domain(Record):
     def of(cls, given: AnyCurves, used: AnyCurves, reads: tuple[float, float]) -> "Domain":
         """`given` are the training curves with their gaps, `used` as the methods saw them."""
         low, high = within(used[:1] if isinstance(used, Curves) else used, *reads).span
-        inside = within(given[:1] if _is_complete(given) else given, low, high)
-        observed = [x for row in range(len(inside)) if len(x := _observed(inside, row)[0])]
+        inside = within(given[:1] if is_complete(given) else given, low, high)
+        observed = [x for sampling, _ in samplings(inside) if len(x := any_channel(sampling))]
         first, last = float(max(x[0] for x in observed)), float(min(x[-1] for x in observed))
         length = high - low
         if isinstance(used, Curves):
-            holes = (_holes(x, used.x).max(initial=0) for x in observed)
-            return cls(
-                given.axes,
-                used.x,
-                (low, high),
-                (first, last),
-                float(max(_WIDEST_HOLE * length, *holes)),
+            widest = max(
+                _WIDEST_HOLE * length, *(_holes(x, used.x).max(initial=0) for x in observed)
             )
+            return cls(given.axes, used.x, (low, high), (first, last), float(widest))
         # Other sparse curves will start and end elsewhere, so ask less of them.
         reach = _SPARSE_REACH * length
         span = max(low - reach, reads[0]), min(high + reach, reads[1])
@@ -65,70 +80,119 @@ class Domain(Record):
             return 0.0, 0.0
         return float(grid[1] - grid[0]) * (1 + _SAME_X), float(grid[-1] - grid[-2]) * (1 + _SAME_X)
 
-    def match(self, data: Dataset) -> tuple[AnyCurves, list[str]]:
+    def match(self, given: AnyCurves, usual_peak: float) -> Matched:
         """Each curve is matched on its own, so a batch changes nothing."""
-        curves, grid, notes = self._with_channels(data.curves), self.grid, []
-        self._check_unit(data.curves)
-        complete = _is_complete(curves)
-        parts = (
-            [(curves.x, curves.values)]
-            if complete
-            else [_observed(curves, row) for row in range(len(curves))]
-        )
-        for row, (x, _) in enumerate(parts):
-            self._check_cover(
-                x, "The new curves cover" if complete else f"Curve {data.ids[row]} covers"
-            )
+        curves, notes, doubts = self.converted(given, usual_peak)
+        grid, refused, usable = self.grid, {}, []
+        for sampling, rows in samplings(curves):
+            if lack := self._lack(sampling):
+                refused |= dict.fromkeys(rows.tolist(), Caution(code="not_covered", text=lack))
+            else:
+                usable.append((sampling, rows))
+        kept = np.setdiff1d(np.arange(len(curves)), list(refused))
         if grid is None:
-            sparse = curves.as_irregular() if isinstance(curves, Curves) else curves
+            sparse = (curves.as_irregular() if isinstance(curves, Curves) else curves)[kept]
             inside = within(sparse, *self.span)
             if len(inside.x) < len(sparse.x):
-                notes.append(f"Points outside {self.axes.between(*self.span)} were not used.")
-            return inside, notes
-        on_grid = [_onto(x, values, grid) for x, values in parts]
-        if any(resampled for _, resampled in on_grid):
-            notes.append(f"The curves were resampled onto the model's {len(grid):,} x values.")
-        values = on_grid[0][0] if complete else np.stack([values for values, _ in on_grid])
-        if len(blank := np.flatnonzero(np.isnan(values.sum(axis=(1, 2))))):
-            raise InputError(f"A channel has no values in these curves: {data.named(blank)}.")
-        return Curves(grid, values, self.axes), notes
-
-    def _check_unit(self, curves: AnyCurves) -> None:
-        """Ranges in nm and cm⁻¹ can overlap. On the very same grid, only the spelling differs."""
-        other = self.axes.x_unit and curves.axes.x_unit not in ("", self.axes.x_unit)
-        if other and not (self.x is not None and np.array_equal(curves.x, self.x)):
-            raise InputError(
-                f"The new curves cover {curves.axes.between(*curves.span)}, but the model needs "
-                f"{self.axes.between(*self.span)}: x is in another unit."
+                unused = f"Points outside {self.axes.between(*self.span)} were not used."
+                notes.append(Note("points_unused", unused))
+            return Matched(inside, kept, refused, usable, notes, doubts)
+        values, inexact = np.empty((len(kept), curves.channels, len(grid))), []
+        for sampling, rows in usable:
+            block, places = _block(curves, rows), np.searchsorted(kept, rows)
+            for channel, x in enumerate(sampling):
+                own = block[:, channel]
+                own = own if len(x) == own.shape[1] else own[:, ~np.isnan(own[0])]
+                values[places, channel] = onto(x, own, grid)
+            if not all(_nearest(x, grid)[1].all() for x in sampling):
+                inexact.append((sampling, rows))
+        if inexact:
+            resampled = (
+                f"Curves were filled in or resampled onto the model's {len(grid):,} x values."
             )
+            notes.append(Note("resampled", resampled))
+        return Matched(Curves(grid, values, self.axes), kept, refused, inexact, notes, doubts)
 
-    def _with_channels(self, curves: AnyCurves) -> AnyCurves:
-        wanted, given = ([name.casefold() for name in a.channels] for a in (self.axes, curves.axes))
-        if wanted != given and set(wanted) <= set(given):
-            values = curves.values.take([given.index(name) for name in wanted], axis=-2)
-            return replace(curves, values=values, axes=self.axes)
-        # Channels that share no name are taken in order; a partial match is a mistake.
-        if len(wanted) != len(given) or (wanted != given and set(wanted) & set(given)):
-            raise InputError(
-                f"The model needs {_channel_words(self.axes)}, but the new curves have "
-                f"{_channel_words(curves.axes)}."
-            )
-        return curves
+    def converted(
+        self, given: AnyCurves, usual_peak: float
+    ) -> tuple[AnyCurves, list[Note], list[Caution]]:
+        """The curves in the model's channels and units, with notes and doubts about that."""
+        axes, own, doubts = self.axes, given.axes, []
+        curves, notes = quantities.in_channels_of(axes, given)
+        # Ranges in nm and cm⁻¹ can overlap. On the very same grid, only the spelling differs.
+        same_grid = self.x is not None and np.array_equal(curves.x, self.x)
+        if axes.x_unit and own.x_unit not in ("", axes.x_unit) and not same_grid:
+            moved = quantities.in_x_unit(axes.x_unit, curves)
+            if moved is None or moved.span[0] > self.span[1] or moved.span[1] < self.span[0]:
+                raise InputError(
+                    f"The new curves cover {own.between(*curves.span)}, but the model needs "
+                    f"{axes.between(*self.span)}: x is in another unit."
+                )
+            curves = moved
+            notes.append(Note("converted", f"x was converted from {own.x_unit} to {axes.x_unit}."))
+        scaled = quantities.in_y_unit(axes, curves, usual_peak)
+        if scaled is None:
+            text = f"Holds {own.y_label}, but the model was made for {axes.y_label}"
+            doubts.append(Caution(code="other_unit", text=text))
+        elif scaled is not curves:
+            text = f"The values were converted from {own.y_label} to the model's {axes.y_label}."
+            notes.append(Note("converted", text))
+        return replace(curves if scaled is None else scaled, axes=axes), notes, doubts
 
-    def _check_cover(self, x: Array, subject: str) -> None:
+    def _lack(self, sampling: Sampling) -> str:
+        """What the model needs and such a curve does not have, if anything."""
         (first, last), (early, late), grid = self.needed, self.slack, self.grid
-        need = self.axes.between(first, last)
-        if first > last:
-            need = f"points within {self.axes.between(*self.span)}"
-            need += f", starting by {first:.6g}" if first < self.span[1] else ""
-            need += f", lasting until {last:.6g}" if last > self.span[0] else ""
-        overlaps = grid is not None or ((x >= self.span[0]) & (x <= self.span[1])).any()
-        if not (len(x) and overlaps and x[0] <= first + early and x[-1] >= last - late):
-            extent = f"{x[0]:.6g} to {x[-1]:.6g}" if len(x) else "nothing"
-            raise InputError(f"{subject} {extent}, but the model needs {need}.")
-        if grid is not None and (holes := _holes(x, grid)).max(initial=0) > self.widest_hole:
-            hole = self.axes.between(x[holes.argmax()], x[holes.argmax() + 1])
-            raise InputError(f"{subject} nothing from {hole}, but the model needs {need}.")
+        for channel, x in enumerate([any_channel(sampling)] if grid is None else sampling):
+            overlaps = grid is not None or ((x >= self.span[0]) & (x <= self.span[1])).any()
+            if not (len(x) and overlaps and x[0] <= first + early and x[-1] >= last - late):
+                extent = f"{x[0]:.6g} to {x[-1]:.6g}" if len(x) else "nothing"
+            elif grid is not None and (holes := _holes(x, grid)).max(initial=0) > self.widest_hole:
+                extent = f"nothing from {self.axes.between(*x[holes.argmax() :][:2])}"
+            else:
+                continue
+            several = grid is not None and len(sampling) > 1
+            where = f" in {self.axes.channels[channel]}" if several else ""
+            return f"Covers {extent}{where}, but the model needs {self._need}"
+        return ""
+
+    @property
+    def _need(self) -> str:
+        first, last = self.needed
+        if first <= last:
+            return self.axes.between(first, last)
+        start = f", starting by {first:.6g}" if first < self.span[1] else ""
+        end = f", lasting until {last:.6g}" if last > self.span[0] else ""
+        return f"points within {self.axes.between(*self.span)}{start}{end}"
+
+
+def is_complete(curves: AnyCurves) -> bool:
+    return isinstance(curves, Curves) and not np.isnan(curves.values.sum())
+
+
+def samplings(curves: AnyCurves) -> list[tuple[Sampling, Indices]]:
+    """Each way in which the curves were measured, with the rows that share it."""
+    if is_complete(curves):
+        return [((curves.x,) * curves.channels, np.arange(len(curves)))]
+    found: dict[bytes, tuple[Sampling, list[int]]] = {}
+    for row in range(len(curves)):
+        x, values = curves.curve(row)
+        seen = ~np.isnan(values)
+        key = seen.tobytes() if isinstance(curves, Curves) else seen.tobytes() + x.tobytes()
+        if key not in found:
+            found[key] = tuple(x[each] for each in seen), []
+        found[key][1].append(row)
+    return [(sampling, np.array(rows)) for sampling, rows in found.values()]
+
+
+def any_channel(sampling: Sampling) -> Array:
+    return sampling[0] if len(sampling) == 1 else np.unique(np.concatenate(sampling))
+
+
+def _block(curves: AnyCurves, rows: Indices) -> Array:
+    """(rows, channels, points), of curves that share their x."""
+    if isinstance(curves, Curves):
+        return curves.values if len(rows) == len(curves) else curves.values[rows]
+    return np.stack([curves.curve(row)[1] for row in rows])
 
 
 def _holes(x: Array, grid: Array) -> Array:
@@ -138,42 +202,32 @@ def _holes(x: Array, grid: Array) -> Array:
     """
     steps = np.diff(x)
     skipped = np.searchsorted(grid, x[1:]) - np.searchsorted(grid, x[:-1], "right")
-    usual = np.median(steps) if len(steps) else 0
-    return np.where((skipped > 2) & (steps > 3 * usual), steps, 0)
+    if skipped.max(initial=0) <= 2:
+        return np.zeros(len(steps))
+    return np.where((skipped > 2) & (steps > 3 * np.median(steps)), steps, 0)
 
 
-def _is_complete(curves: AnyCurves) -> bool:
-    return isinstance(curves, Curves) and not np.isnan(curves.values.sum())
-
-
-def _channel_words(axes: Axes) -> str:
-    return "one channel" if len(axes.channels) == 1 else f"the channels {listing(axes.channels)}"
-
-
-def _observed(curves: AnyCurves, row: int) -> tuple[Array, Array]:
-    x, values = curves.curve(row)
-    seen = ~np.isnan(values).all(axis=0)
-    return x[seen], values[:, seen]
-
-
-def _onto(x: Array, values: Array, grid: Array) -> tuple[Array, bool]:
-    """Values along the last axis at `grid`, and whether they had to be resampled."""
-    if np.isnan(values.sum()):
-        values = fill_gaps(x, values)
+def _nearest(x: Array, grid: Array) -> tuple[Indices, Array]:
+    """For each point of the grid, the nearest of x, and whether that is the same point."""
     steps = np.diff(grid)
     finest = np.minimum(np.append(steps, np.inf), np.append(np.inf, steps)) if len(steps) else 0
     nearest = np.rint(np.interp(grid, x, np.arange(len(x)))).astype(np.intp)
-    same = np.abs(x[nearest] - grid) <= _SAME_X * finest
+    return nearest, np.abs(x[nearest] - grid) <= _SAME_X * finest
+
+
+def onto(x: Array, values: Array, grid: Array) -> Array:
+    """Values along the last axis, at `grid`."""
+    nearest, same = _nearest(x, grid)
     if same.all():
-        return values.take(nearest, axis=-1), False
+        return values.take(nearest, axis=-1)
     has_gaps = same.sum() >= ((x >= grid[0]) & (x <= grid[-1])).sum() > 0.6 * len(grid)
-    if has_gaps or len(x) < 4 or np.isnan(values.sum()):
+    if has_gaps or len(x) < 4:
         # Gaps in the model's own grid are filled as they were in training.
-        return interpolate(x, values, np.where(same, x[nearest], grid)), True
+        return interpolate(x, values, np.where(same, x[nearest], grid))
     from scipy.interpolate import CubicSpline
 
     # Straight lines between points would blunt peaks, which derivatives then magnify.
     inside = np.clip(grid, x[0], x[-1])
     end_slopes = np.diff(values[..., [0, 1, -2, -1]])[..., ::2] / np.diff(x)[[0, -1]]
     beyond = np.where(grid < x[0], end_slopes[..., :1], end_slopes[..., 1:]) * (grid - inside)
-    return np.ascontiguousarray(CubicSpline(x, values, axis=-1)(inside) + beyond), True
+    return np.ascontiguousarray(CubicSpline(x, values, axis=-1)(inside) + beyond)

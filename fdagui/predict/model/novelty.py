@@ -14,8 +14,13 @@ from fdagui.recipes.chain import FittedStep, fit_steps, transformed
 from fdagui.recipes.defaults import completed
 from fdagui.recipes.text import Recipe
 
-_LEVEL = 0.99
+_LEVEL = 0.995
 """For each of the two distances, so that together they mark well under 5% of ordinary curves."""
+_GROSS, _APART = 4.0, 1.5
+"""A training curve is bad, and sets no limit, if it is the first figure times as far as the bulk
+reaches, or the second times as far as both that and the next curve. A long tail is neither."""
+_MOST_BAD = 0.1
+_ROUNDS = 4
 _MOST_CURVES = 600
 _FOLDS = 10
 
@@ -48,13 +53,31 @@ def novelty_of(labelled: LabelledCurves, span: tuple[float, float]) -> tuple[Nov
 
 def fit_novelty(curves: AnyCurves, groups: Indices, seed: int) -> tuple[Novelty, Array]:
     """The model, and each training curve's distances from a model that had not seen it."""
+    sound = np.ones(len(curves), dtype=bool)
+    for rounds_left in reversed(range(_ROUNDS)):
+        steps, own, held_out = _distances(curves, np.flatnonzero(sound), groups, seed)
+        bounds = np.array([_bound(column) for column in held_out[sound].T])
+        # Bad curves can hide lesser ones, which show once the model is free of them.
+        bad = _worst(held_out, bounds, sound)
+        if not len(bad) or not rounds_left:
+            break
+        sound[bad] = False
+    # With few curves of many points, T² is larger for the model's own curves than for new ones.
+    seen = [np.quantile(each[sound], _LEVEL, axis=0) for each in (own, held_out)]
+    return Novelty(steps, np.max([bounds, *seen], axis=0) * (1 + 1e-9)), held_out
+
+
+def _distances(
+    curves: AnyCurves, sound: Indices, groups: Indices, seed: int
+) -> tuple[tuple[FittedStep, ...], Array, Array]:
+    """A model of the sound curves, with every curve's distances from it and from its folds."""
     recipe = completed(Recipe.parse(registry().defaults().novelty), curves)
     rng = np.random.default_rng(seed)
     blank = Target("", np.zeros(len(curves)))
-    chosen = np.sort(rng.permutation(len(curves))[:_MOST_CURVES])
+    chosen = np.sort(rng.permutation(sound)[:_MOST_CURVES])
 
     def fitted(settings: list[Step], rows: Indices) -> tuple[FittedStep, ...]:
-        return fit_steps(settings, curves[rows], blank[rows], Task(seed))
+        return fit_steps(settings, curves[rows], None, Task(seed))
 
     steps = fitted([step.settings()[0] for step in recipe.steps], chosen)
     batches = (curves[first : first + 2_000] for first in range(0, len(curves), 2_000))
@@ -67,17 +90,25 @@ def fit_novelty(curves: AnyCurves, groups: Indices, seed: int) -> tuple[Novelty,
             held_out[chosen[test]] = transformed(
                 fitted(settled, chosen[train]), curves[chosen[test]]
             )
-    # With few curves of many points, T² is larger for the model's own curves than for new ones.
-    limits = np.maximum([_limit(column) for column in held_out.T], np.quantile(own, _LEVEL, axis=0))
-    return Novelty(steps, limits), held_out
+    return steps, own, held_out
 
 
-def _limit(distances: Array) -> float:
-    """The larger of an observed quantile and a bound that allows for having seen few curves."""
+def _worst(distances: Array, bounds: Array, sound: Mask) -> Indices:
+    """The curves that are newly found to be bad, while the bad ones stay a small share."""
+    ratios = distances / np.where(bounds > 0, bounds, np.inf)
+    excess = np.where(sound, np.maximum(np.sqrt(ratios[:, 0]), ratios[:, 1]), 0)
+    room = round(_MOST_BAD * len(sound)) - int((~sound).sum())
+    worst = np.argsort(-excess, kind="stable")[: room + 1]
+    far, next_farthest = excess[worst[:-1]], np.maximum(excess[worst[1:]], 1)
+    apart = np.flatnonzero((far > _GROSS) | (far > _APART * next_farthest))
+    return worst[: apart.max(initial=-1) + 1]
+
+
+def _bound(distances: Array) -> float:
+    """A limit from the bulk of the curves, which allows for having seen few of them."""
     count = len(distances)
     # Cube roots of sums of squares are nearly normal.
     roots = np.cbrt(distances)
     centre = np.median(roots)
     spread = 1.4826 * np.median(np.abs(roots - centre))
-    bound = (centre + student(max(count / 2, 2), _LEVEL) * spread * np.sqrt(1 + 2 / count)) ** 3
-    return float(max(bound, np.quantile(distances, _LEVEL)) * (1 + 1e-9))
+    return float(centre + student(max(count / 2, 2), _LEVEL) * spread * np.sqrt(1 + 2 / count)) ** 3

@@ -1,6 +1,6 @@
 """Views of held-out predictions: scores, confusion, ROC curves, residuals and mistakes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -96,7 +96,9 @@ def roc(held_out: HeldOut) -> list[View]:
     return [plot] if len(classes) else []
 
 
-def error_views(held_out: HeldOut, data: Dataset, margin: float | None) -> list[View]:
+def error_views(
+    held_out: HeldOut, data: Dataset, margin_at: Callable[[Array], Array | None]
+) -> list[View]:
     if held_out.truth.classes:
         return [_class_table(held_out), *_always_wrong(held_out, data)]
     name, residuals = held_out.truth.name, held_out.predicted - held_out.truth.values
@@ -105,10 +107,9 @@ def error_views(held_out: HeldOut, data: Dataset, margin: float | None) -> list[
         Line(ends, np.zeros(2), colour=None, dashed=True),
         Points(held_out.predicted, residuals, rows=held_out.rows),
     ]
-    if margin is not None:
-        layers.insert(
-            0, Band(ends, np.full(2, -margin), np.full(2, margin), "95% prediction interval", None)
-        )
+    levels = np.linspace(*ends, 50)
+    if (margins := margin_at(levels)) is not None:
+        layers.insert(0, Band(levels, -margins, margins, "95% prediction interval", None))
     counts, edges = np.histogram(residuals, bins=min(40, 4 + int(len(residuals) ** 0.5)))
     rows, first, outputs = by_curve(held_out)
     observed = held_out.truth.values[first]
@@ -178,23 +179,15 @@ def _always_wrong(held_out: HeldOut, data: Dataset) -> list[View]:
     return [table_of("Always misclassified", columns, rows[wrong], caption)] if len(wrong) else []
 
 
-def answer_columns(
-    outputs: Array, classes: tuple[str, ...], margin: float | None
-) -> dict[str, list[Cell]]:
-    """The prediction with its probabilities, or with its interval."""
+def answer_columns(outputs: Array, classes: tuple[str, ...]) -> dict[str, list[Cell]]:
+    """The prediction, with its probabilities for a class."""
     if classes:
         columns: dict[str, list[Cell]] = {
             "prediction": [classes[k] for k in outputs.argmax(axis=1)]
         }
         shares = map(Probabilities, outputs.T.tolist())
         return columns | {f"p({name})": each for name, each in zip(classes, shares, strict=True)}
-    columns = {"prediction": outputs[:, 0].tolist()}
-    if margin is not None:
-        columns |= {
-            "95% from": (outputs[:, 0] - margin).tolist(),
-            "95% to": (outputs[:, 0] + margin).tolist(),
-        }
-    return columns
+    return {"prediction": outputs[:, 0].tolist()}
 
 
 def permutation_plot(shuffled_losses: Array, loss: float, classes: bool) -> Plot:

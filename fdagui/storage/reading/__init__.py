@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from fdagui.data import Dataset, InputError, Source, counted
+from fdagui.files import protect
 from fdagui.plugin import Ambiguous, Task, Value
 from fdagui.plugin.task import Monitor
 from fdagui.storage.reading.batch import BadFiles, naming, read_files
@@ -71,6 +72,9 @@ def read(
         ]
     readers = Readers(options | ({"keep_grids": True} if keep_grids else {}))
     parts, notes = read_files(files, readers, skip_bad, monitor)
+    known = tuple(pattern.removeprefix("*") for pattern in file_patterns())
+    read_from = {*parts, *(f.path for f in files if f.path.name.lower().endswith(known))}
+    protect([*read_from, *filter(None, [sheet])])
     data = combine(parts, keep_grids, find_channels="layout" not in options).noting(*notes)
     if name_parts:
         data = with_name_parts(data, name_parts)
@@ -109,6 +113,7 @@ def join_labels(data: Dataset, labels: Location, monitor: Monitor | None = None)
     """The data with the columns of a label table, and notes that list what did not match."""
     monitor = monitor or Monitor()
     sheet = find_files([Path(labels).expanduser()], monitor)[0].path
+    protect([sheet])
     joined = with_usual_spellings(_joined(data, sheet, None, monitor))
     source = data.source
     # Reading again joins one table, and does so before `where` applies.
