@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from fdagui.conformance import declaration, numerics, promises, sources, steps
+from fdagui.conformance import declaration, formats, numerics, promises, questions, sources, steps
 from fdagui.conformance.case import Case
 from fdagui.conformance.checking import Check, explained
 from fdagui.conformance.examples import examples_for
 from fdagui.conformance.settings import variants
 from fdagui.data import Record
+from fdagui.plugin import Analysis, Picture, Writer
 from fdagui.plugin.methods import Method, Simulator, Step
 from fdagui.plugin.reader import Reader
 
@@ -46,9 +47,19 @@ def _stages(method: type[Method] | Method) -> Iterator[list[Attempt]]:
     kind = method if isinstance(method, type) else type(method)
     yield [(declaration.complete, "", kind)]
     yield [(check, "", kind) for check in declaration.CHECKS]
+    if issubclass(kind, Analysis):
+        given = {} if isinstance(method, type) else dict(method)
+        asked = questions.Asked(kind, {**kind.example, **given})
+        yield [(questions.free_names, "", asked), (questions.answers, "", asked)]
+        yield [(check, "", asked) for check in questions.ANALYSIS_CHECKS]
+        return
     setting = method() if isinstance(method, type) else method
     if isinstance(setting, Reader):
         yield [(check, "", setting) for check in sources.READER_CHECKS]
+    if isinstance(setting, Writer):
+        yield from ([(check, "", setting)] for check in formats.WRITER_CHECKS)
+    if isinstance(setting, Picture):
+        yield [(questions.draws, repr(each), each) for each in (setting, *variants(setting))]
     if isinstance(setting, Simulator):
         yield [(sources.simulates, repr(each), each) for each in (setting, *variants(setting))]
     if isinstance(setting, Step):

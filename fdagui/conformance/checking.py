@@ -2,9 +2,12 @@
 
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from fdagui.data import InputError
 
 
 class Broken(Exception):
@@ -18,6 +21,17 @@ class Check:
         self.run = run
         self.name = run.__name__.replace("_", " ")
         self.fix = " ".join((inspect.getdoc(run) or "").split())
+
+    @staticmethod
+    @contextmanager
+    def on(what: str) -> Iterator[None]:
+        """Adds what was being tried to any fault other than a refusal."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as fault:
+            raise Broken(f"{explained(fault)} [{what}]") from fault
 
 
 def require(condition: object, problem: str) -> None:

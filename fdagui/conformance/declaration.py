@@ -2,7 +2,10 @@
 
 from typing import get_args
 
+from pydantic import TypeAdapter
+
 from fdagui.conformance.checking import Check, require
+from fdagui.plugin.analysis import Analysis
 from fdagui.plugin.hooks import check_identity
 from fdagui.plugin.methods import Form, Method, Predictor, Step, Transformer
 
@@ -13,9 +16,11 @@ def complete(method: type[Method]) -> None:
     each parameter with `option(default, help=...)` or `tuned(candidates, help=...)`."""
     check_identity(method)
     for name, field in method.model_fields.items():
-        require(not field.is_required(), f"The parameter {name} has no default.")
+        given = not field.is_required() or issubclass(method, Analysis)
+        require(given, f"The parameter {name} has no default.")
         require(name.islower(), f"The parameter {name} has capitals, which recipes ignore.")
-    method()
+    if not issubclass(method, Analysis):
+        method()
     if issubclass(method, Step):
         forms = set(method.takes)
         require(forms and forms <= set(get_args(Form)), f"`takes` must list some of {Form}.")
@@ -46,8 +51,11 @@ def valid_parameters(method: type[Method]) -> None:
             require(other in parameters, f"{name} depends on {other}, which is no parameter.")
             choices = parameters[other].choices
             require(not choices or set(values) <= set(choices), f"{other} is never {values}.")
-        for value in (parameter.default, *parameter.candidates):
-            method.model_validate({name: value})
+        for value in () if parameter.required else (parameter.default, *parameter.candidates):
+            if issubclass(method, Analysis):  # Its other fields may have no defaults.
+                TypeAdapter(method.model_fields[name].rebuild_annotation()).validate_python(value)
+            else:
+                method.model_validate({name: value})
 
 
 CHECKS = (described, valid_parameters)

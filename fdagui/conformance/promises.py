@@ -1,6 +1,7 @@
 """Checks on what the engine takes on trust. A false promise here is a leak or a wrong choice."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -103,15 +104,20 @@ class _Cancelling(Monitor):
 def cancellation(case: Case) -> None:
     """Call `task.check()` in every long loop, and let the Cancelled that it raises pass: do not
     catch it with `except Exception`."""
+    train, target = case.example.train, case.example.target
+    check_cancels("fit", lambda monitor: case.setting.fit(train, target, case.task(monitor)))
+
+
+def check_cancels(name: str, work: Callable[[Monitor], object]) -> None:
     monitor, started = _Cancelling(), time.thread_time()
     try:
-        case.setting.fit(case.example.train, case.example.target, case.task(monitor))
+        work(monitor)
     except Cancelled:
         return
     if monitor.asked:
-        raise Broken("`fit` was cancelled, but carried on.")
+        raise Broken(f"`{name}` was cancelled, but carried on.")
     seconds = time.thread_time() - started
-    require(seconds < _MOST_SECONDS_UNCHECKED, f"`fit` ran {seconds:.0f} s and never checked.")
+    require(seconds < _MOST_SECONDS_UNCHECKED, f"`{name}` ran {seconds:.0f} s and never checked.")
 
 
 def _shuffled(example: Example) -> Example:

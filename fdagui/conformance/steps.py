@@ -3,6 +3,7 @@
 import json
 import pickle
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -67,16 +68,20 @@ def alone_or_in_a_batch(case: Case) -> None:
 def saved_and_loaded(case: Case) -> None:
     """Keep only arrays, numbers, text, tuples and other Records in a fit's fields. Define each
     Record at the top level of a module, under a name that no other in the package has."""
-    document, arrays = encode(case.fit)
-    document = json.loads(json.dumps(document, allow_nan=False))
-    methods = {method.id: method for method in _kinds_of(Method) if hasattr(method, "id")}
-    methods[case.setting.id] = type(case.setting)
-    loaded, _ = decode(document, [array.copy() for array in arrays], methods)
+    loaded = reloaded(case.fit, type(case.setting))
     # Clusters are sent settings and fits by pickle.
     _, sent = pickle.loads(pickle.dumps((case.setting, case.fit)))
     for copy, how in ((loaded, "saved and loaded"), (sent, "pickled")):
         output = applied(copy, case.example.test)
         require(alike(output, case.output, 1e-9), f"A fit answers differently once {how}.")
+
+
+def reloaded(value: object, method: type[Method]) -> Any:
+    """The value as a file would give it back. `method` need not be installed."""
+    document, arrays = encode(value)
+    document = json.loads(json.dumps(document, allow_nan=False))
+    methods = {each.id: each for each in _kinds_of(Method) if hasattr(each, "id")}
+    return decode(document, [array.copy() for array in arrays], {**methods, method.id: method})[0]
 
 
 def _kinds_of(base: type[Method]) -> Iterator[type[Method]]:

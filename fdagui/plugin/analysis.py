@@ -105,6 +105,8 @@ class Analysis(Method):
     """The words on its button."""
     makes_model: ClassVar[bool] = False
     """Whether its command has --save-model."""
+    example: ClassVar[dict[str, Any]] = {}
+    """Fields for the conformance check, whose data have the columns 'class' and 'amount'."""
 
     @classmethod
     def suitability(cls, data: Dataset, target: Target | None) -> float:

@@ -1,10 +1,12 @@
 import json
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from fdagui.cli import main
-from fdagui.plugin.registry import registry, turn_off
+from fdagui.plugin import InputError, hookimpl
+from fdagui.plugin.registry import Registry, registry, turn_off
 
 SOUND = '''
 from fdagui.plugin import Preprocessor, Preset, hookimpl
@@ -99,3 +101,15 @@ def test_check_plugin_says_how_to_fix_a_method(plug_in, capsys):
     assert "ok      snv" in report
     assert main(["check-plugin", "leeky"]) == 2
     assert "Did you mean 'leaky'?" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("hooks", "message"),
+    [
+        ({"fdagui_preset": hookimpl(lambda shape: [])}, "Did you mean 'fdagui_presets'"),
+        ({"fdagui_presets": lambda shape: []}, "needs the mark @hookimpl"),
+    ],
+)
+def test_a_hook_that_would_be_ignored_is_an_error(hooks, message):
+    with pytest.raises(InputError, match=message):
+        Registry().add(SimpleNamespace(**hooks), "mine")

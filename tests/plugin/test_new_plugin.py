@@ -25,6 +25,24 @@ def test_a_new_plugin_installs_passes_its_tests_and_appears(
     assert main(["run", data, "--target", "fat", "--recipe", "my_filter | pls"]) == 0
 
 
+KINDS = "analysis classifier picture reader regressor representation selector simulator writer"
+
+
+@pytest.mark.parametrize("kind", KINDS.split())
+def test_every_kind_starts_as_a_working_plugin(kind, tmp_path, monkeypatch, install, samples):
+    folder, id = tmp_path / f"my-{kind}", f"my_{kind}"
+    assert main(["new-plugin", str(folder), "--kind", kind]) == 0
+    monkeypatch.syspath_prepend(folder / "src")
+    names = runpy.run_path(folder / "tests" / f"test_{id}.py")
+    for name, test in names.items():
+        if name.startswith("test_"):
+            test()
+    install(*names["fdagui_methods"]())
+    assert registry().methods[id].kind == kind
+    if kind == "analysis":
+        assert main([id, str(samples / "tecator.csv"), "--steps", "snv"]) == 0
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [("3d", "letter first"), ("größe", "letters a to z"), ("lda", "taken"), ("used", "exists")],

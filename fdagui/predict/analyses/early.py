@@ -1,6 +1,7 @@
 """The question "How soon does a curve give its class away?"."""
 
 from dataclasses import replace
+from typing import Any, ClassVar
 
 from fdagui.data import Dataset, InputError, Target
 from fdagui.plugin import Analysis, Context, Result, fields, option
@@ -23,6 +24,7 @@ class Early(Analysis):
     title = "Decide early"
     action = "Find the earliest time"
     makes_model = True
+    example: ClassVar[dict[str, Any]] = {"repeats": 3}
 
     target: str = fields.column(help="The classes to tell apart", place="shared")
     recipe: str | None = fields.recipe(None, help="What to fit at each time")

@@ -1,16 +1,19 @@
-"""An example plugin: a reader, a selector with its own view, and a wrapped classifier."""
+"""An example plugin: one method of each of six kinds."""
 
 from fdagui.plugin import Method, Preset, hookimpl
+from fdagui_example.envelope import Envelope
 from fdagui_example.json_lines import JsonLines
+from fdagui_example.markdown import Markdown
 from fdagui_example.naive_bayes import NaiveBayes
 from fdagui_example.spaced import Spaced
+from fdagui_example.where_apart import WhereApart
 
 CONTRACT_VERSION = 1
 
 
 @hookimpl
 def fdagui_methods() -> list[type[Method]]:
-    return [JsonLines, Spaced, NaiveBayes]
+    return [JsonLines, Spaced, NaiveBayes, WhereApart, Envelope, Markdown]
 
 
 @hookimpl
