@@ -1,32 +1,19 @@
 """What commands print. Results go to standard output; notes and progress to standard error."""
 
 import json
-import math
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
-import numpy as np
-
 from fdagui.plugin import Table
+from fdagui.plugin.result import plain
 from fdagui.plugin.task import Monitor, Progress
 from fdagui.plugin.views import shown
 
 
 def print_json(content: object) -> None:
-    """JSON has no NaN or infinity, so those become null."""
-    print(json.dumps(_plain(content), allow_nan=False))
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    print(json.dumps(plain(content), allow_nan=False))
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -1,8 +1,11 @@
 """What every analysis returns. It is plain data, so it shows with no plugin and no refit."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import field, replace
 from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from fdagui.data import Caution, Dataset, Record
 from fdagui.data.columns import Column
@@ -38,7 +41,7 @@ class Result(Record, version=2):
     further: MaybeLater[Sequence[Section]] = ()
     """The other tabs and chapters."""
     summary: dict[str, Any] = field(default_factory=dict)
-    """What --json prints."""
+    """What --json prints. Arrays become lists."""
     cautions: Sequence[Caution] = ()
     notes: tuple[str, ...] = ()
     """Each is a Note. Those on the data and those of the Context are added for you."""
@@ -72,6 +75,7 @@ class Result(Record, version=2):
     """Filled in for you, unless the analysis has settled its own settings further."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "summary", plain(self.summary))
         object.__setattr__(self, "cautions", list(self.cautions))
         object.__setattr__(self, "notes", tuple(dict.fromkeys(coded(self.notes, "analysis"))))
 
@@ -138,3 +142,16 @@ class Result(Record, version=2):
     def _deferred(self) -> list[Later[Any]]:
         values = *self.models.values(), self.views, self.further, self.printed
         return [value for value in values if isinstance(value, Later)]
+
+
+def plain(value: Any) -> Any:
+    """As JSON holds it: with lists for arrays, and None for a number that is not finite."""
+    if isinstance(value, np.ndarray) and value.dtype.kind != "f":
+        return value.tolist()
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
