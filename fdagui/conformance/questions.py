@@ -29,7 +29,7 @@ _EVERY_COMMAND_HAS = (
 )
 
 
-def example_data(count: int = 18, points: int = 16, channels: int = 1) -> Dataset:
+def example_data(count: int = 18, points: int = 12, channels: int = 1) -> Dataset:
     """With the columns 'class' and 'amount', both of which the curves tell."""
     example = Example.of("curves", 0, count, points, channels)
     amount = example.labels.values
@@ -87,7 +87,7 @@ def _example_value(parameter: Parameter, data: Dataset) -> Any:
 
 
 def _quickest_recipe(goal: Goal) -> str:
-    shape = Shape(goal, 30, 16, 1, 2 * (goal == "classification"), False)
+    shape = Shape(goal, 30, 12, 1, 2 * (goal == "classification"), False)
     return min(registry().candidates(shape)[0], key=lambda candidate: candidate.cost).recipe
 
 

@@ -66,13 +66,14 @@ def _moments(scene: Scene, members: Indices, x: Array) -> tuple[Array, Array, Ar
     count, mean, squares = np.zeros((3, len(x)))
     for part in row_blocks(len(members), len(x)):
         values = _within_ends(scene.curves, scene.channel, members[part], x)
-        seen = ~np.isnan(values)
-        count += seen.sum(axis=0)
-        # Welford's update, so that one pass loses no digits.
-        before = np.where(seen, values - mean, 0)
-        mean += before.sum(axis=0) / np.maximum(count, 1)
-        squares += (before * np.where(seen, values - mean, 0)).sum(axis=0)
-    return count, mean, np.sqrt(np.maximum(squares, 0) / np.maximum(count - 1, 1))
+        added = (~np.isnan(values)).sum(axis=0)
+        own_mean = np.nansum(values, axis=0) / np.maximum(added, 1)
+        # Merging each block's own moments loses no digits, and needs one pass.
+        shift, share = own_mean - mean, added / np.maximum(count + added, 1)
+        squares += np.nansum((values - own_mean) ** 2, axis=0) + shift**2 * count * share
+        mean += shift * share
+        count += added
+    return count, mean, np.sqrt(squares / np.maximum(count - 1, 1))
 
 
 def _within_ends(curves: AnyCurves, channel: int, rows: Indices, x: Array) -> Array:
