@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,8 +17,9 @@ from one_run import generated
 from scipy.io import savemat
 
 import fdagui
-from fdagui.report import REPORT_FORMATS
-from fdagui.running.pictures import PICTURES, explore
+from fdagui.plugin import Picture
+from fdagui.plugin.registry import registry
+from fdagui.report import report_formats
 from fdagui.storage.reading import write_clean_table
 
 RECIPE = "savgol | fpca | lda"
@@ -52,13 +52,14 @@ def jobs(data, folder):
     for path in sorted(folder.iterdir()):
         yield f"Read `{path.name}`", partial(fdagui.read, path)
     yield "Write a clean table", partial(write_clean_table, data, folder / "clean.csv")
-    for picture in PICTURES:
-        yield f"Picture: {picture}", partial(explore, data, picture, data.target("class"))
+    for id, picture in registry().of_kind(Picture).items():
+        yield f"Picture: {picture.name()}", partial(fdagui.draw, id, data, colour="class")
     yield f"Validate `{RECIPE}`", partial(fdagui.evaluate, data, "class", RECIPE)
     result = fdagui.evaluate(data, "class", RECIPE)
-    yield "Its views", lambda: replace(result, study=replace(result.labelled)).sections
-    _ = result.sections
-    for suffix, name in REPORT_FORMATS.items():
+    fresh = [fdagui.evaluate(data, "class", RECIPE) for _ in range(3)]
+    yield "Its model and views", lambda: fresh.pop().complete()
+    result.complete()
+    for suffix, name in report_formats().items():
         yield f"Report: {name}", partial(fdagui.write_report, result, folder / f"report{suffix}")
     project, path = fdagui.Project(data, (fdagui.Run(result),)), folder / "p.fdaproject"
     yield "Save the project", partial(fdagui.save_project, project, path)

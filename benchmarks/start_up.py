@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from harness import best_time, data_file, print_table
 
 import fdagui
-from fdagui.report import REPORT_FORMATS
+from fdagui.report import report_formats
 
 CASES = (
     ("tecator", "class", "bspline | fpca | svm"),
@@ -43,7 +43,7 @@ def start_up_rows(folder: Path) -> Iterator[tuple[object, ...]]:
 def size_rows(folder: Path) -> Iterator[tuple[object, ...]]:
     data = fdagui.simulate("brownian", curves=10_000, points=1_000)
     result = fdagui.evaluate(data, "class", "snv | fpca(components=10) | lda")
-    for suffix, name in REPORT_FORMATS.items():
+    for suffix, name in report_formats().items():
         path = folder / f"large{suffix}"
         fdagui.write_report(result, path)
         yield name, path.stat().st_size / 1e6, 10
