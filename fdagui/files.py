@@ -56,6 +56,9 @@ def check_output(path: AnyPath, suffixes: Collection[str], inputs: Iterable[AnyP
     kind = suffix_of(path, suffixes).removeprefix(".fda")
     with _explained(path):
         target = _target(path, kind, inputs)
+        if target.exists():
+            # On Windows this fails while a program such as Excel has the file open.
+            target.open("r+b").close()
         trial = _beside(target)
         trial.touch()
         trial.unlink()
@@ -114,6 +117,7 @@ def _explained(path: AnyPath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
-            f"Cannot write '{path}': {error.strerror or error}. Nothing was changed."
-        ) from error
+        cause = error.strerror or str(error)
+        if os.name == "nt" and isinstance(error, PermissionError) and stamp_of(path):
+            cause += ". If it is open in another program, close it there"
+        raise InputError(f"Cannot write '{path}': {cause}. Nothing was changed.") from error

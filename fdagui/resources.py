@@ -92,16 +92,8 @@ class Workers:
         units: float,
     ) -> list[Answer]:
         """Call `job(*each, monitor, units)`; the job reports `units` of progress as it goes."""
-        if not self._remote and (min(threads, len(arguments)) <= 1 or not self._threaded):
-            return [job(*each, self.monitor, units) for each in arguments]
         if not self._remote:
-            # joblib's own threads are polled every 10 ms, which is much of a short analysis.
-            with ThreadPoolExecutor(threads) as pool:
-                try:
-                    return list(pool.map(lambda each: job(*each, self.monitor, units), arguments))
-                except KeyboardInterrupt:
-                    self.monitor.cancel()  # Or leaving would wait for the running jobs.
-                    raise
+            return self.monitor.run(lambda: self._here(job, arguments, threads, units), patience=0)
         from joblib import Parallel, delayed, parallel_config
 
         calls = (delayed(_limited)(job, *each, self.monitor, units) for each in arguments)
@@ -111,6 +103,22 @@ class Workers:
                 answers.append(answer)
                 self.monitor.advance(units)
         return answers
+
+    def _here(
+        self,
+        job: Callable[..., Answer],
+        arguments: Sequence[tuple[Any, ...]],
+        threads: int,
+        units: float,
+    ) -> list[Answer]:
+        def call(each: tuple[Any, ...]) -> Answer:
+            return _limited(job, *each, self.monitor, units)
+
+        if min(threads, len(arguments)) <= 1 or not self._threaded:
+            return list(map(call, arguments))
+        # joblib's own threads are polled every 10 ms, which is much of a short analysis.
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(call, arguments))
 
 
 def _limited(job: Callable[..., Answer], *arguments: Any) -> Answer:

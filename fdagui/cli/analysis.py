@@ -24,7 +24,7 @@ from fdagui.plugin.task import Monitor
 from fdagui.recipes.text import values_text
 from fdagui.report import report_formats, write_report
 from fdagui.running.analyses import analyse, checked_fields
-from fdagui.storage.model_file import MODEL_SUFFIX, save_model
+from fdagui.storage.model_file import MODEL_SUFFIX, save_model, saving_notes
 from fdagui.storage.project import PROJECT_SUFFIX, Project, Run, save_project
 
 _METAVARS = {
@@ -133,7 +133,9 @@ def _write_files(args: Namespace, result: Result) -> None:
             save_project(project, args.save_project, monitor)
     if args.save_model and result.models:
         with _writing(f"{next(iter(result.models))} to {args.save_model}", faults) as monitor:
-            save_model(result.model, args.save_model, monitor)
+            model = monitor.run(lambda: result.model)
+            save_model(model, args.save_model, monitor)
+            print_notes(saving_notes(model))
     source = None if args.where else project_among(args)
     for path in args.report:
         with _writing(f"the report to {path}", faults) as monitor:

@@ -37,9 +37,10 @@ def run(args: Namespace) -> None:
     if args.out is not None:
         check_output(args.out, table_formats(), input_files(args))
     with progress() as monitor:
-        model = load_model(args.model, monitor)
+        model = monitor.run(lambda: load_model(args.model, monitor))
         args.like = model.reading
-        answers = model.assess(_with_channels(open_data(args), args.channel_pairs))
+        data = _with_channels(open_data(args), args.channel_pairs)
+        answers = monitor.run(lambda: model.assess(data))
     print_notes(answers.notes)
     cautions = model.cautions_on(answers)
     if args.out:

@@ -1,13 +1,26 @@
 """How running work reports progress and learns that it was cancelled."""
 
+import contextvars
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
 from fdagui.data import Indices, Note, Record
+
+Answer = TypeVar("Answer")
+
+_WORKER = "fdagui work"
+_POLL_SECONDS = 0.05
+
+
+def work_is_left() -> bool:
+    """Whether cancelled work still runs. Python would wait for it before leaving."""
+    return any(thread.name == _WORKER for thread in threading.enumerate())
 
 
 class Cancelled(Exception):
@@ -30,6 +43,7 @@ class Monitor:
         self._reported = 0.0
         self._done = self._total = 0.0
         self._message = ""
+        self._heard: set[threading.Thread] = set()
         self.cancelled = False
 
     def __reduce__(self) -> tuple[type["Monitor"], tuple[()]]:
@@ -41,7 +55,37 @@ class Monitor:
 
     def check(self) -> None:
         if self.cancelled:
+            self._heard.add(threading.current_thread())
             raise Cancelled
+
+    def run(self, work: Callable[[], Answer], patience: float = 1.0) -> Answer:
+        """Do the work on another thread, so that Cancel and Ctrl-C need not wait for it.
+
+        Work that has not noticed a cancellation within `patience` seconds is left to end alone. So
+        it must change nothing that others can see.
+        """
+        answer: Future[Answer] = Future()
+
+        def attempt() -> None:
+            try:
+                answer.set_result(work())
+            except BaseException as fault:
+                answer.set_exception(fault)
+
+        context = contextvars.copy_context()
+        thread = threading.Thread(target=context.run, args=(attempt,), name=_WORKER)
+        try:
+            thread.start()
+            # Windows cannot interrupt a wait that has no time limit.
+            while not wait([answer], _POLL_SECONDS).done:
+                if self.cancelled and thread not in self._heard:
+                    self._heard.add(threading.current_thread())
+                    if (patience := patience - _POLL_SECONDS) < 0:
+                        raise Cancelled
+        except KeyboardInterrupt:
+            self.cancel()
+            raise
+        return answer.result()
 
     def expect(self, units: float) -> None:
         """Announce more work, in any unit that `advance` then uses too."""

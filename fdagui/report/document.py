@@ -164,8 +164,9 @@ def _reproduction(draft: _Draft, result: Result, project: AnyPath | None) -> Non
         saved = "" if project else f", once that is saved as {UNSAVED_PROJECT}"
         where = f" No file holds these data as they were used, so it reads the project{saved}."
     seed = result.request.seed
-    draft.say("body", f"This command repeats the analysis, with seed {seed}.{where}")
-    draft.say("code", as_command(result, project))
+    repeats = f"This command repeats the analysis, with seed {seed}, in the folder of its files."
+    draft.say("body", repeats + where)
+    draft.say("code", as_command(result, project, folders=False))
     draft.say("body", "The data's SHA-256 checksum, over x, values, ids and annotations, is:")
     draft.say("code", result.data.checksum)
 

@@ -17,8 +17,11 @@ UNSAVED_PROJECT = "analysis.fdaproject"
 _CHECKSUM_DIGITS = 12
 
 
-def as_command(result: Result, project: AnyPath | None = None) -> str:
-    """Data that no file holds, such as edited or simulated curves, are read from `project`."""
+def as_command(result: Result, project: AnyPath | None = None, folders: bool = True) -> str:
+    """Data that no file holds, such as edited or simulated curves, are read from `project`.
+
+    Without `folders` it does not tell where the user keeps the files.
+    """
     data = result.data
     if data.source:
         paths, reading = data.source.paths, data.source.options
@@ -27,11 +30,25 @@ def as_command(result: Result, project: AnyPath | None = None) -> str:
     request = result.request
     method = registry().of_kind(Analysis).get(request.analysis)
     flags = {name: each.flag for name, each in method.parameters().items()} if method else {}
-    words = [request.analysis, *map(_quoted, paths)]
-    for name, given in (*reading.items(), *_exclusions(data).items(), *_settings(result).items()):
-        flag = flags.get(name) or f"--{name.replace('_', '-')}"
-        words += (_option(flag, v) for v in (given if isinstance(given, list | tuple) else [given]))
+    options = [
+        (flags.get(name) or f"--{name.replace('_', '-')}", value)
+        for name, given in {**reading, **_exclusions(data), **_settings(result)}.items()
+        for value in (given if isinstance(given, list | tuple) else [given])
+    ]
+    short = {} if folders else _short_names([*paths, *(str(value) for _, value in options)])
+    words = [request.analysis, *(_quoted(short.get(path, path)) for path in paths)]
+    words += (_option(flag, short.get(str(value), value)) for flag, value in options)
     return " ".join(["fdagui", *words])
+
+
+def _short_names(words: list[str]) -> dict[str, str]:
+    """For each absolute path, as few of its last parts as tell it from the others."""
+    parts = {word: Path(word).parts for word in words if Path(word).is_absolute()}
+    kept = 1
+    while len({each[-kept:] for each in parts.values()}) < len(set(parts.values())):
+        kept += 1
+    names = {word: str(Path(*each[-kept:])) for word, each in parts.items()}
+    return {word: f"./{name}" if name.startswith("-") else name for word, name in names.items()}
 
 
 def as_python(result: Result, project: AnyPath | None = None) -> str:

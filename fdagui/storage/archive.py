@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,8 @@ Kind: TypeAlias = Literal["model", "project"]
 FORMAT_VERSION = 2
 MOST_BYTES = 16_000_000_000
 MOST_JSON_BYTES = 500_000_000
+_FREE_BYTES, _MOST_PACKING = 8_000_000, 20
+"""A file may unpack to the first figure, plus the second times its own size."""
 _MOST_MANIFEST_BYTES = 100_000
 _MOST_INLINE = 32
 _MOST_COMPARED_BYTES = 32_000_000
@@ -35,14 +38,16 @@ _MANIFEST, _STATE = "manifest.json", "state.json"
 def write_archive(path: AnyPath, kind: Kind, root: dict[str, Any], monitor: Monitor) -> None:
     document, arrays = encode(root)
     entries, members = _stored(arrays)
+    lines = list(_lines(document, entries))
     monitor.expect(sum(array.nbytes for array in members.values()))
     manifest = {"format": kind, "version": FORMAT_VERSION, "fdagui": fdagui.__version__}
     with replacing(path, kind) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest))
         state = zipfile.ZipInfo(_STATE)
-        state.compress_type = zipfile.ZIP_DEFLATED
+        if sum(map(len, lines)) < _FREE_BYTES:
+            state.compress_type = zipfile.ZIP_DEFLATED
         with archive.open(state, "w") as member:
-            for text in _lines(document, entries):
+            for text in lines:
                 monitor.check()
                 member.write(text.encode())
         # Measurements hardly compress, so arrays are stored as they are, at the disk's speed.
@@ -67,12 +72,17 @@ def read_archive(path: AnyPath, kind: Kind, monitor: Monitor) -> tuple[dict[str,
         raise InputError(f"Cannot open '{path}': {error.strerror}.") from error
     protect([path], kind)
     with file, refusing_damage(path, kind), zipfile.ZipFile(file) as archive:
+        _check_packing(archive, os.fstat(file.fileno()).st_size, path)
         version = _version_of(archive, path, kind)
         size = _check_size(archive, path)
         if size > psutil.virtual_memory().available:
             raise MemoryError
         monitor.expect(size)
-        document = json.loads(archive.read(_STATE), object_hook=checked)
+        with archive.open(_STATE) as member:
+            # Asked for all there is, zipfile unpacks first and cuts to the declared size after.
+            document = json.loads(
+                member.read(archive.getinfo(_STATE).file_size), object_hook=checked
+            )
         names = dict.fromkeys(entry for entry in document["arrays"] if isinstance(entry, str))
         members = {name: _read_array(archive, name, monitor, kind) for name in names}
         arrays = [
@@ -157,6 +167,20 @@ def _newer(path: AnyPath) -> InputError:
         f"'{path}' was saved by a newer version of fdagui than this one ({fdagui.__version__}). "
         "Update fdagui to open it."
     )
+
+
+def _check_packing(archive: zipfile.ZipFile, packed: int, path: AnyPath) -> None:
+    """Time and memory must follow the size of the file."""
+    members = archive.infolist()
+    if any(
+        each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members
+    ):
+        raise ValueError("it is packed by another method")
+    if (total := sum(each.file_size for each in members)) > _FREE_BYTES + _MOST_PACKING * packed:
+        raise InputError(
+            f"'{path}' is too large: its {packed / 1e6:.3g} MB unpack to {total / 1e6:,.0f} MB, "
+            "which is beyond reason. Use another copy."
+        )
 
 
 def _check_size(archive: zipfile.ZipFile, path: AnyPath) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from fdagui.plugin.task import Cancelled, Monitor, Progress
+from fdagui.plugin.task import Cancelled, Monitor, Progress, work_is_left
 
 Answer = TypeVar("Answer")
 Deliver: TypeAlias = Callable[[Callable[[], object]], None]
@@ -111,4 +111,4 @@ def stop_all(seconds: float) -> bool:
         job.abandon()
     for job in _running:
         job._thread.join(max(0, deadline - time.monotonic()))
-    return not any(job._thread.is_alive() for job in _running)
+    return not (any(job._thread.is_alive() for job in _running) or work_is_left())

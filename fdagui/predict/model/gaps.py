@@ -36,7 +36,9 @@ class UsualGaps(Record):
 
     def extra_costs(self, new: Sequence[Sampling], probes: AnyCurves, outputs: Outputs) -> Array:
         costs, worse = np.zeros(len(new)), self._may_be_worse(new, probes)
-        costs[worse] = gap_costs([new[at] for at in np.flatnonzero(worse)], probes, outputs)
+        costs[worse] = gap_costs(
+            [new[at] for at in np.flatnonzero(worse).tolist()], probes, outputs
+        )
         return np.asarray(np.sqrt(np.maximum(costs**2 - self.cost**2, 0)))
 
     def _may_be_worse(self, new: Sequence[Sampling], probes: AnyCurves) -> Mask:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, InputError, Record, within
+from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, InputError, Mask, Record, within
 from fdagui.data.grid import interpolate
 from fdagui.data.remarks import Caution, Note
 from fdagui.predict.model import quantities
@@ -83,7 +83,8 @@ class Domain(Record):
     def match(self, given: AnyCurves, usual_peak: float) -> Matched:
         """Each curve is matched on its own, so a batch changes nothing."""
         curves, notes, doubts = self.converted(given, usual_peak)
-        grid, refused, usable = self.grid, {}, []
+        grid, usable = self.grid, []
+        refused: dict[int, Caution] = {}
         for sampling, rows in samplings(curves):
             if lack := self._lack(sampling):
                 refused |= dict.fromkeys(rows.tolist(), Caution(code="not_covered", text=lack))
@@ -207,7 +208,7 @@ def _holes(x: Array, grid: Array) -> Array:
     return np.where((skipped > 2) & (steps > 3 * np.median(steps)), steps, 0)
 
 
-def _nearest(x: Array, grid: Array) -> tuple[Indices, Array]:
+def _nearest(x: Array, grid: Array) -> tuple[Indices, Mask]:
     """For each point of the grid, the nearest of x, and whether that is the same point."""
     steps = np.diff(grid)
     finest = np.minimum(np.append(steps, np.inf), np.append(np.inf, steps)) if len(steps) else 0

@@ -28,8 +28,7 @@ from fdagui.predict.validation.verdict import headline
 
 
 class Prediction(Answers):
-    columns: dict[str, Column] = field(init=False)
-    batch_cautions: tuple[Caution, ...] = field(init=False)
+    columns: dict[str, Column] = field(init=False, kw_only=True)
     outputs: Array
     """Probabilities as (curves, classes), or numbers as (curves, 1). NaN where withheld."""
     margins: Array | None

@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from io import TextIOWrapper
+from io import BytesIO, TextIOWrapper
 from typing import BinaryIO
 
 import numpy as np
 
 from fdagui.data import Curves, Dataset, InputError
 from fdagui.data.columns import cell_text
+from fdagui.data.formulas import escape_formula
 from fdagui.files import AnyPath, replacing, suffix_of
 from fdagui.plugin.task import Monitor
 
@@ -90,12 +91,28 @@ def _write_text(rows: Iterator[Row], file: BinaryIO, separator: str, ascii: bool
     text = TextIOWrapper(file, "utf-8" if ascii else "utf-8-sig", newline="")
     try:
         writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-        writer.writerows(map(cell_text, row) for row in rows)
+        writer.writerows(map(_as_text, row) for row in rows)
     finally:
         text.detach()
 
 
+def _as_text(cell: str | float) -> str:
+    return escape_formula(cell) if isinstance(cell, str) else cell_text(cell)
+
+
 def _write_workbook(rows: Iterator[Row], file: BinaryIO) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    # A zip that fails on the disk would complain again when it is freed.
+    packed = BytesIO()
+    try:
+        _fill_workbook(rows, packed)
+    except FileCreateError as error:
+        raise error.args[0] from None  # The OSError, from the library's temporary files.
+    file.write(packed.getbuffer())
+
+
+def _fill_workbook(rows: Iterator[Row], file: BinaryIO) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
