@@ -8,6 +8,7 @@ from fdagui_builtin.representations.fpca import Fpca
 from fdagui_builtin.representations.fpls import Fpls
 from fdagui_builtin.representations.kpca import Kpca
 from fdagui_builtin.representations.kriging import Kriging
+from fdagui_builtin.representations.patterns import Patterns
 from fdagui_builtin.representations.polygonal import Polygonal
 from fdagui_builtin.representations.raw import Raw
 from fdagui_builtin.representations.unusual import Unusual
@@ -27,5 +28,6 @@ def fdagui_methods() -> list[type[Method]]:
         Fpls,
         Kpca,
         Convolution,
+        Patterns,
         Unusual,
     ]

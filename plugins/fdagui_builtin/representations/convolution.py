@@ -2,9 +2,11 @@
 
 Each of the 84 kernels has nine taps: three of weight 2 and six of weight −1. It is stretched to
 several dilations, and a feature is the share of the curve where its response exceeds a threshold.
-Thresholds are quantiles of the response on training curves, so units do not matter.
+Thresholds are quantiles of the response on training curves, so units do not matter. The shares are
+standardised.
 """
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -18,10 +20,10 @@ from fdagui.plugin import (
     Task,
     TransformerFit,
     compiled,
-    interpolate,
     option,
 )
-from fdagui_builtin.numerics.blocks import row_blocks
+from fdagui_builtin.numerics.blocks import row_blocks, spread_rows
+from fdagui_builtin.numerics.signals import MOST_SAMPLED, FeatureScale, as_signals
 
 _TRIPLES = np.array(list(combinations(range(9), 3)))
 _MOST_DILATIONS = 32
@@ -37,11 +39,12 @@ class ConvolutionFit(TransformerFit):
     channel_weights: Array
     """(dilations, kernels, channels): which channels each kernel adds up."""
     thresholds: Array
+    standard: FeatureScale | None = None
 
     def transform(self, curves: Curves, /) -> Array:
         features = np.empty((len(curves), len(self.thresholds)))
         for block in row_blocks(len(curves), len(self.thresholds)):
-            values = _prepared(curves[block], self.centre, self.scale)
+            values = as_signals(curves[block], self.centre, self.scale)
             _shares_above(
                 values,
                 _TRIPLES,
@@ -51,6 +54,8 @@ class ConvolutionFit(TransformerFit):
                 self.thresholds,
                 features[block],
             )
+            if self.standard:
+                self.standard.apply(features[block])
         return features
 
 
@@ -85,7 +90,7 @@ class Convolution(Representation):
         centre = sample.values.mean(axis=(0, 2))[:, None]
         scale = float(np.abs(sample.values - centre).max()) or 1.0
         responses = _responses(
-            _prepared(sample, centre, scale), examples.reshape(shape), _TRIPLES, dilations, weights
+            as_signals(sample, centre, scale), examples.reshape(shape), _TRIPLES, dilations, weights
         )
         responses.sort(axis=2)
         # The golden ratio spreads the quantiles evenly, however few each kernel has.
@@ -95,7 +100,10 @@ class Convolution(Representation):
             owner, (quantiles * len(curves.x)).astype(int)
         ]
         # A little above the response itself, so that rounding cannot decide a tie.
-        return ConvolutionFit(centre, scale, dilations, counts, weights, ranked + np.float32(1e-5))
+        shares = ConvolutionFit(centre, scale, dilations, counts, weights, ranked + np.float32(1e-5))
+        task.check()
+        features = shares.transform(curves[spread_rows(len(curves), MOST_SAMPLED)])
+        return replace(shares, standard=FeatureScale.of(features))
 
     def memory(self, curves: int, width: int) -> int:
         return 20 * curves * self.features + 4 * _MOST_DILATIONS * len(_TRIPLES) * width
@@ -108,14 +116,6 @@ def _dilations(points: int, per_kernel: int) -> tuple[Indices, Indices]:
     owners = spread[np.arange(per_kernel) * len(spread) // per_kernel]
     dilations, counts = np.unique((owners + 1e-9).astype(np.int64), return_counts=True)
     return dilations, counts
-
-
-def _prepared(curves: Curves, centre: Array, scale: float) -> Array:
-    """Evenly spaced and near 1 in size, so that single precision is enough."""
-    values, steps = curves.values, np.diff(curves.x)
-    if len(steps) and not curves.breaks and np.ptp(steps) > 0.1 * steps.mean():
-        values = interpolate(curves.x, values, np.linspace(*curves.span, len(curves.x)))
-    return ((values - centre) / scale).astype(np.float32)
 
 
 @compiled
