@@ -45,6 +45,10 @@ class KdaFit(PredictorFit):
     kernel: DensityKernel
     bandwidth: float
 
+    @property
+    def keeps_curves(self) -> bool:
+        return True
+
     def predict(self, features: Array, /) -> Array:
         kernels = [(self.kernel, self.bandwidth)]
         scores = _scores(self.scaling(features), self.examples, self.target, kernels, Task())

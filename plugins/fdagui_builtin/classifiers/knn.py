@@ -31,6 +31,10 @@ class KnnFit(PredictorFit):
     target: Target
     neighbours: int
 
+    @property
+    def keeps_curves(self) -> bool:
+        return True
+
     def predict(self, features: Array, /) -> Array:
         return _verdict(self.nearest(features, Task()), self.target)
 

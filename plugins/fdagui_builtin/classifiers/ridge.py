@@ -3,9 +3,12 @@
 With the centred kernel K = U diag(s) Uᵀ, the fitted values are H y for
 H = 11ᵀ/n + U diag(s / (s + λ)) Uᵀ. Leaving out a group g turns its residuals r into
 (I − H_gg)⁻¹ r, so one eigendecomposition validates every penalty.
+
+Where that matrix would be large, the kernel is replaced by its part in the span of some landmarks.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Literal, Self
 
@@ -24,7 +27,11 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.numerics.blocks import row_blocks
 from fdagui_builtin.numerics.kernels import CommonScale, squared_distances
+from fdagui_builtin.numerics.landmarks import LANDMARKS, LandmarkBasis
 from fdagui_builtin.numerics.linear import LinearFit, column_means
+
+TUNING_LANDMARKS = 1000
+"""Tuning decomposes a matrix for each kernel, so it gets fewer landmarks than a fit."""
 
 
 class KernelRidgeFit(PredictorFit):
@@ -34,11 +41,14 @@ class KernelRidgeFit(PredictorFit):
     coefficients: Array
     intercept: Array
 
+    @property
+    def keeps_curves(self) -> bool:
+        return True
+
     def predict(self, features: Array, /) -> Array:
         scaled = self.scaling(features)
         parts = [
-            _gaussian(squared_distances(scaled[block], self.vectors), self.gamma)
-            @ self.coefficients
+            _gaussian_kernel(scaled[block], self.vectors, self.gamma) @ self.coefficients
             for block in row_blocks(len(scaled), len(self.vectors))
         ]
         return np.concatenate(parts) + self.intercept
@@ -76,63 +86,56 @@ class Ridge(Classifier, Regressor):
     )
 
     def fit(self, features: Array, target: Target, task: Task, /) -> PredictorFit:
-        problem = _Problem(features, target, task)
-        system = problem.system(self)
-        system.flat[:: len(system) + 1] += self.penalty
+        problem = _Problem(_Centred(features, target), self, LANDMARKS, task)
+        problem.system.flat[:: len(problem.system) + 1] += self.penalty
         task.check()
-        primal = problem.is_primal(self)
-        solution = np.linalg.solve(system, problem.scaled.T @ problem.y if primal else problem.y)
-        return problem.fitted(self, solution)
+        return problem.fitted(np.linalg.solve(problem.system, problem.right))
 
     @classmethod
     def path(
         cls, settings: Sequence[Self], train: Array, target: Target, test: Array, task: Task, /
     ) -> Iterator[Array]:
-        problem = _Problem(train, target, task)
+        data = _Centred(train, target)
         for first, penalties in _by_kernel(settings):
-            values, vectors = problem.spectrum(first)
-            along = vectors.T @ (
-                problem.scaled.T @ problem.y if problem.is_primal(first) else problem.y
-            )
-            for penalty in penalties:
-                yield problem.fitted(
-                    first, vectors @ (along / (values + penalty)[:, None])
-                ).predict(test)
+            problem = _Problem(data, first, TUNING_LANDMARKS, task)
+            values, vectors = problem.spectrum()
+            # Every penalty's responses side by side, so that the test curves are compared once.
+            along = (vectors.T @ problem.right)[:, None] / (values[:, None] + penalties)[:, :, None]
+            every = problem.fitted(vectors @ along.reshape(len(values), -1), len(penalties))
+            scores = every.predict(test).reshape(len(test), len(penalties), -1)
+            yield from data.shaped(scores.transpose(1, 0, 2))
 
     @classmethod
     def leave_out(
         cls, settings: Sequence[Self], train: Array, target: Target, task: Task, /
     ) -> Iterator[Array]:
-        problem = _Problem(train, target, task)
-        count = len(train)
+        data, count = _Centred(train, target), len(train)
         blocks = _blocks(np.arange(count) if task.groups is None else task.groups)
         for first, penalties in _by_kernel(settings):
-            values, vectors = problem.spectrum(first)
-            if problem.is_primal(first):
+            problem = _Problem(data, first, TUNING_LANDMARKS, task)
+            values, vectors = problem.spectrum()
+            if problem.design is not None:
                 # I − H = I − 11ᵀ/n − XV diag(1 / (s + λ)) (XV)ᵀ
-                basis = np.column_stack([problem.scaled @ vectors, np.ones(count)])
+                basis = np.column_stack([problem.design @ vectors, np.ones(count)])
                 gains = [-np.append(1 / (values + penalty), 1 / count) for penalty in penalties]
                 identity = 1.0
             else:
                 # I − H = U diag(λ / (s + λ)) Uᵀ, which stays accurate as it nears zero.
                 basis, identity = vectors[:, :-1], 0.0
                 gains = [penalty / (values[:-1] + penalty) for penalty in penalties]
-            residuals = _left_out_residuals(
-                basis, np.array(gains), identity, problem.y, blocks, task
-            )
-            for each in residuals:
-                yield problem.shaped(problem.y + problem.mean - each)
+            residuals = _left_out_residuals(basis, np.array(gains), identity, data.y, blocks, task)
+            yield from data.shaped(data.y + data.mean - residuals)
 
     def memory(self, curves: int, width: int) -> int:
-        side = curves if self.kernel == "gaussian" else min(curves, width)
-        return 32 * side**2 + 16 * curves * width
+        side = min(curves if self.kernel == "gaussian" else min(curves, width), 2 * LANDMARKS)
+        return 32 * side**2 + 16 * curves * (width + side)
 
 
-class _Problem:
+class _Centred:
     """Centred, scaled features and centred targets."""
 
-    def __init__(self, features: Array, target: Target, task: Task) -> None:
-        self._task, self._classes = task, bool(target.classes)
+    def __init__(self, features: Array, target: Target) -> None:
+        self._classes = bool(target.classes)
         centre = column_means(features)
         self.scaled = features - centre
         self.scaling = CommonScale(
@@ -141,52 +144,70 @@ class _Problem:
         self.scaled /= self.scaling.scale
         self.mean = target.matrix.mean(axis=0)
         self.y = target.matrix - self.mean
-        self._kernel_means: Array = np.zeros(len(features))
 
-    def is_primal(self, setting: Ridge) -> bool:
-        return setting.kernel == "linear" and self.scaled.shape[1] < len(self.scaled) - 1
-
-    def system(self, setting: Ridge) -> Array:
-        """XᵀX or the centred kernel, whichever is smaller."""
-        self._task.check()
-        if self.is_primal(setting):
-            return self.scaled.T @ self.scaled
-        kernel: Array = self.scaled @ self.scaled.T
-        if setting.kernel == "gaussian":
-            norms = kernel.diagonal().copy()
-            kernel = _gaussian(np.maximum(norms + norms[:, None] - 2 * kernel, 0), setting.gamma)
-            self._kernel_means = kernel.mean(axis=0)
-            kernel -= self._kernel_means
-            kernel -= self._kernel_means[:, None] - self._kernel_means.mean()
-        # This makes the constant vector the last eigenvector, apart from any other null direction.
-        kernel += 2 * (np.trace(kernel) + 1) / len(kernel)
-        return kernel
-
-    def spectrum(self, setting: Ridge) -> tuple[Array, Array]:
-        values, vectors = np.linalg.eigh(self.system(setting))
-        return np.maximum(values, 0), vectors
-
-    def fitted(self, setting: Ridge, solution: Array) -> PredictorFit:
-        if setting.kernel == "gaussian":
-            solution = solution - solution.mean(axis=0)
-            intercept = self.mean - self._kernel_means @ solution
-            return KernelRidgeFit(
-                self.scaling,
-                setting.gamma,
-                self.scaled,
-                self.shaped(solution),
-                self.shaped(intercept),
-            )
-        slopes = solution if self.is_primal(setting) else self.scaled.T @ solution
-        return LinearFit(
-            self.scaling.centre,
-            self.shaped(slopes / self.scaling.scale),
-            self.shaped(self.mean),
-            {},
-        )
+    @cached_property
+    def products(self) -> Array:
+        return self.scaled @ self.scaled.T
 
     def shaped(self, columns: Array) -> Array:
-        return columns if self._classes else columns[..., 0]
+        return columns if self._classes or columns.shape[-1] > 1 else columns[..., 0]
+
+
+class _Problem:
+    """The equations (system + λI) solution = right, for one kernel and in their smallest form."""
+
+    def __init__(self, data: _Centred, setting: Ridge, landmarks: int, task: Task) -> None:
+        task.check()
+        self._data, self._gamma = data, setting.gamma if setting.kernel == "gaussian" else None
+        curves, width = data.scaled.shape
+        primal = self._gamma is None and width < curves - 1
+        self.design = data.scaled if primal else None
+        """The features, where the unknowns are their slopes and not one for each curve."""
+        self._basis = None
+        if (width if primal else curves) > 1.5 * landmarks:
+            kernel = partial(_gaussian_kernel, gamma=self._gamma) if self._gamma else np.inner
+            self._basis = LandmarkBasis(kernel, data.scaled, landmarks, task)
+            self.design = self._basis.features
+        if self.design is not None:
+            self.system, self.right = self.design.T @ self.design, self.design.T @ data.y
+            return
+        system, self._kernel_means = data.products, np.zeros(curves)
+        if self._gamma:
+            norms = system.diagonal()
+            system = _gaussian(np.maximum(norms + norms[:, None] - 2 * system, 0), self._gamma)
+            self._kernel_means = system.mean(axis=0)
+            system -= self._kernel_means
+            system -= self._kernel_means[:, None] - self._kernel_means.mean()
+        # This makes the constant vector the last eigenvector, apart from any other null direction.
+        self.system, self.right = system + 2 * (np.trace(system) + 1) / curves, data.y
+
+    def spectrum(self) -> tuple[Array, Array]:
+        values, vectors = np.linalg.eigh(self.system)
+        return np.maximum(values, 0), vectors
+
+    def fitted(self, solution: Array, copies: int = 1) -> PredictorFit:
+        """`solution` may hold several `copies` of the responses, side by side."""
+        data = self._data
+        vectors, intercept = data.scaled, np.tile(data.mean, copies)
+        if self._basis:
+            vectors, (solution, intercept) = (
+                self._basis.landmarks,
+                self._basis.model(solution, intercept),
+            )
+        elif self.design is None:
+            solution = solution - solution.mean(axis=0)
+            intercept = intercept - self._kernel_means @ solution
+        if self._gamma:
+            return KernelRidgeFit(
+                data.scaling, self._gamma, vectors, data.shaped(solution), data.shaped(intercept)
+            )
+        slopes = solution if self.design is data.scaled else vectors.T @ solution
+        slopes = data.shaped(slopes / data.scaling.scale)
+        return LinearFit(data.scaling.centre, slopes, data.shaped(intercept), {})
+
+
+def _gaussian_kernel(rows: Array, columns: Array, gamma: float) -> Array:
+    return _gaussian(squared_distances(rows, columns), gamma)
 
 
 def _gaussian(distances: Array, gamma: float) -> Array:

@@ -44,6 +44,10 @@ class SvmFit(PredictorFit):
     support: Indices
     """The training curves that shape the model."""
 
+    @property
+    def keeps_curves(self) -> bool:
+        return self.kernel.name != "linear"
+
     def predict(self, features: Array, /) -> Array:
         scaled = self.scaling(features)
         parts = [

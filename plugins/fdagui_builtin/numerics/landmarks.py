@@ -10,9 +10,8 @@ from fdagui_builtin.numerics.kernels import BLOCK
 
 Kernel = Callable[[Array, Array], Array]
 
-MOST_EXACT = 3000
-"""With more curves than this, a kernel model rests on LANDMARKS of them."""
 LANDMARKS = 2000
+"""The most curves that a large kernel model rests on."""
 
 
 class LandmarkBasis:
@@ -44,4 +43,8 @@ class LandmarkBasis:
         system = self.features.T @ self.features
         system.flat[:: len(system) + 1] += penalty
         slopes = np.linalg.solve(system, self.features.T @ (y - y.mean(axis=0)))
-        return self._mapping @ slopes, y.mean(axis=0) - self._means @ slopes
+        return self.model(slopes, y.mean(axis=0))
+
+    def model(self, slopes: Array, mean: Array) -> tuple[Array, Array]:
+        """The landmarks' coefficients and the intercept of a linear model of the features."""
+        return self._mapping @ slopes, mean - self._means @ slopes

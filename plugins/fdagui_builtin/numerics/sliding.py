@@ -15,7 +15,9 @@ RIVALS = 8
 
 
 @compiled
-def windows(values: Array, taps: int, dilation: int, normalise: bool, stride: int, held: bool) -> Array:
+def windows(
+    values: Array, taps: int, dilation: int, normalise: bool, stride: int, held: bool
+) -> Array:
     """(curves, channels × taps + 1, places): each window, and then its squared length.
 
     Beyond its ends a curve is `held` at its last value, or else is 0. `normalise` centres each

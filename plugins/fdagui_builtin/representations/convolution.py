@@ -100,7 +100,9 @@ class Convolution(Representation):
             owner, (quantiles * len(curves.x)).astype(int)
         ]
         # A little above the response itself, so that rounding cannot decide a tie.
-        shares = ConvolutionFit(centre, scale, dilations, counts, weights, ranked + np.float32(1e-5))
+        shares = ConvolutionFit(
+            centre, scale, dilations, counts, weights, ranked + np.float32(1e-5)
+        )
         task.check()
         features = shares.transform(curves[spread_rows(len(curves), MOST_SAMPLED)])
         return replace(shares, standard=FeatureScale.of(features))

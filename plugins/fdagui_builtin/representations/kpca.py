@@ -147,6 +147,10 @@ class KpcaFit(TransformerFit):
     """(components, landmarks). Each row sums to zero, which centres a new curve's kernel values."""
     shares: Array
 
+    @property
+    def keeps_curves(self) -> bool:
+        return True
+
     def transform(self, curves: Curves, /) -> Array:
         points = _embedded(self.embedding, curves)
         block = 256 * points.shape[1]

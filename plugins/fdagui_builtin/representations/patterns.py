@@ -52,7 +52,6 @@ _FIXED = np.array([np.isin(range(9), triple) * 3 - 1 for triple in combinations(
 _COMPETING = 16 * RIVALS
 
 
-TRIM = dict(shapelets=0, fixed=0, competing=0, stride=10**6)
 class Bank(Record):
     """Filters that share their windows."""
 
@@ -61,8 +60,8 @@ class Bank(Record):
     dilation: int
     normalise: bool
     slope: bool
-    stride: int
     held: bool
+    """Whether a curve keeps its last value beyond its ends, or falls to 0."""
     filters: Array
     """(window, filters)"""
     thresholds: Array | None
@@ -73,11 +72,13 @@ class Bank(Record):
         values = signals.take(self.channels, axis=1)
         if self.slope and values.shape[2] > 1:
             values = np.diff(values)
-        return windows(values, self.taps, self.dilation, self.normalise, self.stride, self.held)
+        # Wide windows change slowly, so some places are skipped.
+        stride = max(1, self.dilation // 8)
+        return windows(values, self.taps, self.dilation, self.normalise, stride, self.held)
 
     def features(self, signals: Array) -> Array:
         parts = []
-        for block in row_blocks(len(signals), signals.shape[2] * self.filters.shape[1] // self.stride):
+        for block in row_blocks(len(signals), signals.shape[2] * self.filters.shape[1]):
             windows = self.windows(signals[block])
             if self.thresholds is None:
                 parts.append(np.sqrt(winnings(self.filters.T @ windows)))
@@ -165,7 +166,8 @@ def _bank(family: _Family, dilation: int, signals: Array, rng: np.random.Generat
     used = rng.permutation(channels)[: int(2 ** rng.uniform(0, np.log2(min(channels, 9) + 1)))]
     size = _COMPETING if family.filters == "competing" else FILTERS
     filters = np.zeros((len(used) * family.taps + 1, size), np.float32)
-    bank = Bank(used, family.taps, dilation, family.normalise, family.slope, max(1, dilation // 8), bool(rng.random()<TRIM[family.filters]), filters, None)
+    held = family.filters == "shapelets"
+    bank = Bank(used, family.taps, dilation, family.normalise, family.slope, held, filters, None)
     if family.filters == "competing":
         taps = rng.normal(size=(len(used), family.taps, size))
         taps -= taps.mean(axis=1, keepdims=True)
