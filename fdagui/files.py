@@ -18,10 +18,6 @@ _inputs: dict[Path, str] = {}
 """Every file that this process has read, and what it held: data, a model or a project."""
 
 
-class ChangedOnDisk(InputError):
-    """Someone else has saved the file since it was opened here."""
-
-
 def protect(paths: Iterable[AnyPath], kind: str = _DATA) -> None:
     """These files were read. Only a model may now replace a model, and a project a project."""
     _inputs.update((Path(path).expanduser().absolute(), kind) for path in paths)

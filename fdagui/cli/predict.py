@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
         data = _with_channels(open_data(args), args.channel_pairs)
         answers = monitor.run(lambda: model.assess(data))
     print_notes(answers.notes)
-    cautions = model.cautions_on(answers)
+    cautions = [*(model.card.warnings if model.card else ()), *answers.overview]
     if args.out:
         write_table(answers.table, args.out)
     if args.json:

@@ -52,6 +52,10 @@ class ActivityBar(QWidget):
     def busy(self) -> bool:
         return bool(self._activities)
 
+    @property
+    def under_way(self) -> list[str]:
+        return [activity.title for activity in self._activities if not activity.cancelled]
+
     def start(
         self,
         title: str,

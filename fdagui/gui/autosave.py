@@ -8,8 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
-from fdagui.gui.dialogs.messages import log
+from fdagui.files import Stamp
+from fdagui.gui.dialogs.messages import explained, log, tell
 from fdagui.gui.settings import state_folder
 from fdagui.gui.worker import Job
 from fdagui.storage.project import PROJECT_SUFFIX, save_project
@@ -19,6 +21,9 @@ from fdagui.workspace.workspace import Workspace
 DELAY_SECONDS = 5.0
 SAVED_AS = "saved as"
 """The key, in a copy's state, of the project that it belongs to."""
+RETRY_SECONDS = 30.0
+STAMPS = "stamps"
+"""The key of how that project was last seen on the disk."""
 _BUSY_SHARE = 0.1
 
 
@@ -50,9 +55,12 @@ def orphans() -> Iterator[Copy]:
 
 
 class Autosave(QObject):
-    def __init__(self, parent: QObject, workspace: Workspace) -> None:
-        super().__init__(parent)
-        self._workspace = workspace
+    def __init__(
+        self, window: QWidget, workspace: Workspace, stamps: dict[str, Stamp | None]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._stamps = window, workspace, stamps
+        self.failing = False
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}{PROJECT_SUFFIX}"
         self.copy = Copy(state_folder() / "autosave" / name)
         self._revision = -1
@@ -81,15 +89,15 @@ class Autosave(QObject):
                 self._revision, self._took = -1, 0.0
                 self.copy.delete()
         elif self._revision != self._workspace.revision and not self._timer.isActive():
-            self._timer.start(round(1000 * max(DELAY_SECONDS, self._took / _BUSY_SHARE)))
+            delay = RETRY_SECONDS if self.failing else DELAY_SECONDS
+            self._timer.start(round(1000 * max(delay, self._took / _BUSY_SHARE)))
 
     def _save(self) -> None:
         project, path, started = as_project(self._workspace), self.copy.path, time.monotonic()
-        project = replace(
-            project, state={**project.state, SAVED_AS: str(self._workspace.path or "")}
-        )
+        origin = {SAVED_AS: str(self._workspace.path or ""), STAMPS: dict(self._stamps)}
+        project = replace(project, state=project.state | origin)
         self._revision = self._workspace.revision
-        with suppress(OSError):  # Saving then fails, and is logged.
+        with suppress(OSError):  # Saving then fails, and says why.
             path.parent.mkdir(parents=True, exist_ok=True)
         self.copy.claim()
 
@@ -100,7 +108,19 @@ class Autosave(QObject):
         self._job = Job(
             self,
             lambda monitor: save_project(project, path, monitor),
-            lambda _: None,
-            lambda error: log.warning("Autosave failed", exc_info=error),
+            lambda _: setattr(self, "failing", False),
+            self._failed,
             on_end=ended,
         )
+
+    def _failed(self, error: Exception) -> None:
+        """Said once, until a copy has been made again."""
+        log.warning("Autosave failed", exc_info=error)
+        if not self.failing:
+            tell(
+                self._window,
+                "The safety copy of your work could not be made, so a crash would lose it. Save "
+                f"the project now, if need be on another drive.\n\n{explained(error)[0]}\n\n"
+                "fdagui will keep trying.",
+            )
+        self._revision, self.failing = -1, True

@@ -50,6 +50,13 @@ class Card(Record):
     def validation(self) -> str:
         return f"Validated: {self.score}." if self.score else self.verdict
 
+    @property
+    def warnings(self) -> tuple[Caution, ...]:
+        """What must be read with all the model's answers."""
+        if self.evidence in (None, "clear"):
+            return self.cautions
+        return (Caution(code=f"evidence_{self.evidence}", text=self.verdict), *self.cautions)
+
 
 class Answers(Record):
     """What a model says about each of some new curves."""
@@ -85,6 +92,25 @@ class Answers(Record):
         return words + (f"; {counted(withheld, 'has', 'have')} no answer" if withheld else "")
 
     @property
+    def overview(self) -> list[Caution]:
+        """Each kind of caution once, with the curves that have it; then those on the batch."""
+        rows: dict[str, list[int]] = {}
+        texts: dict[str, list[str]] = {}
+        for row, own in enumerate(self.cautions):
+            for caution in own:
+                rows.setdefault(caution["code"], []).append(row)
+                texts.setdefault(caution["code"], []).append(caution["text"])
+        lines = []
+        for code, marked in rows.items():
+            withheld = "" if self.answered[marked].any() else " with no answer"
+            which = f"{counted(len(marked), 'curve')}{withheld} ({self.data.named(marked, 5)})"
+            reasons = ". Or: ".join(list(dict.fromkeys(texts[code]))[:3])
+            lines.append(Caution(code=code, text=f"{which}: {reasons}."))
+        skipped = [note for note in coded(self.notes, "") if note.code == "skipped_file"]
+        lines += [Caution(code=note.code, text=str(note)) for note in skipped]
+        return [*lines, *self.batch_cautions]
+
+    @property
     def table(self) -> Table:
         """One row for each curve."""
         return self._table_of({})
@@ -115,7 +141,7 @@ class Answers(Record):
     @property
     def summary(self) -> dict[str, Any]:
         """What `fdagui predict --json` prints."""
-        return {"predictions": self.records, "cautions": self.batch_cautions, "notes": self.notes}
+        return {"predictions": self.records, "cautions": self.overview, "notes": self.notes}
 
 
 def _cells(column: Column) -> list[Any]:
@@ -142,19 +168,6 @@ class Model(Record, saved_as="AnyModel"):
     def assess(self, new: Dataset, /) -> Answers:
         """Raises InputError only if no curve at all can be used."""
         raise NotImplementedError
-
-    def cautions_on(self, answers: Answers) -> tuple[Caution, ...]:
-        """What must be read with a whole batch of answers: about the model, then the batch."""
-        card, cautions = self.card, []
-        if card and card.evidence not in (None, "clear"):
-            cautions.append(Caution(code=f"evidence_{card.evidence}", text=card.verdict))
-        skipped = (note for note in coded(answers.notes, "") if note.code == "skipped_file")
-        return (
-            *cautions,
-            *(card.cautions if card else ()),
-            *(Caution(code=note.code, text=str(note)) for note in skipped),
-            *answers.batch_cautions,
-        )
 
     def check_outputs(self) -> Array:
         """Numbers that are stored with the model, and must come out the same when it is opened."""

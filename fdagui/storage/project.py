@@ -1,17 +1,23 @@
 """Projects as .fdaproject files: the data, every result with its models, and the user's notes."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from fdagui.data import Array, Dataset, InputError, Record, listing
-from fdagui.files import AnyPath
+from fdagui.files import AnyPath, Stamp, protect, stamp_of
 from fdagui.plugin import Result
 from fdagui.plugin.task import Monitor
 from fdagui.storage.archive import read_archive, refusing_damage, write_archive
 from fdagui.storage.model_file import still_predicts
 
 PROJECT_SUFFIX = ".fdaproject"
+
+
+class ChangedOnDisk(InputError):
+    """Someone else has saved the project's file since it was opened or saved here."""
 
 
 class Run(Record):
@@ -34,6 +40,8 @@ class Project:
     """Found on opening. Their runs can be read and saved again, but cannot predict."""
     warnings: tuple[str, ...] = ()
     """What to tell the user on opening."""
+    stamps: dict[str, Stamp | None] = field(default_factory=dict)
+    """The state in which this project last saw each file that it was opened from or saved to."""
 
     def data_with(self, checksum: str) -> Dataset:
         """The data as they were when their checksum began like this, with nothing excluded."""
@@ -43,12 +51,23 @@ class Project:
         raise InputError(f"The project holds no data with the checksum {checksum}.")
 
 
-def save_project(project: Project, path: AnyPath, monitor: Monitor | None = None) -> None:
-    """Write everything needed to reopen the work, with no refit and without the source files."""
+def save_project(
+    project: Project, path: AnyPath, monitor: Monitor | None = None, overwrite: bool = False
+) -> None:
+    """Write everything needed to reopen the work, with no refit and without the source files.
+
+    Without `overwrite`, a file that has changed since the project last saw it raises ChangedOnDisk.
+    """
     monitor = monitor or Monitor()
     runs = tuple(_ready_to_save(run, monitor) for run in project.runs)
     root = {"data": project.data, "runs": runs, "notes": project.notes, "state": project.state}
+    key, now = _key(path), stamp_of(path)
+    if not overwrite and now and project.stamps.get(key, now) != now:
+        raise ChangedOnDisk(
+            f"'{path}' has changed since it was opened here. Use another name, or overwrite=True."
+        )
     write_archive(path, "project", root, monitor)
+    project.stamps[key] = stamp_of(path)
 
 
 def load_project(path: AnyPath, monitor: Monitor | None = None, verify: bool = True) -> Project:
@@ -56,9 +75,12 @@ def load_project(path: AnyPath, monitor: Monitor | None = None, verify: bool = T
 
     Turn `verify` off to skip the models' check predictions where no model will be used.
     """
+    stamps = {_key(path): stamp_of(path)}
     root, missing = read_archive(path, "project", monitor or Monitor())
     with refusing_damage(path, "project"):
-        project = Project(**root)
+        project = Project(**root, stamps=stamps)
+        for data in (project.data, *(run.result.data for run in project.runs)):
+            protect(_sources(data))
         warnings = [
             f"The model of '{run.name or run.result.name}' no longer gives the predictions that "
             "were stored with it, because a method has changed. Run it again before using it."
@@ -71,6 +93,18 @@ def load_project(path: AnyPath, monitor: Monitor | None = None, verify: bool = T
             "Its results are shown and will be saved again, but their models cannot predict."
         )
     return replace(project, missing_plugins=tuple(missing), warnings=tuple(warnings))
+
+
+def _key(path: AnyPath) -> str:
+    return str(Path(path).expanduser().resolve())
+
+
+def _sources(data: Dataset) -> Iterable[AnyPath]:
+    if not data.source:
+        return ()
+    # Format 1 has only the paths as they were given.
+    given = map(Path, filter(None, [*data.source.paths, data.source.options.get("labels")]))
+    return [file for path in given for file in (path.rglob("*") if path.is_dir() else [path])]
 
 
 def _ready_to_save(run: Run, monitor: Monitor) -> Run:

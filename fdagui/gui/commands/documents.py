@@ -1,7 +1,8 @@
 """Opening and saving: data, samples, projects and models. Nothing unsaved is replaced unasked."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,20 +10,28 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from fdagui.data import Dataset
+from fdagui.files import Stamp
 from fdagui.gui.activity import ActivityBar
-from fdagui.gui.autosave import SAVED_AS, Autosave, Copy, orphans
+from fdagui.gui.autosave import SAVED_AS, STAMPS, Autosave, Copy, orphans
 from fdagui.gui.commands.reading import Reading, data_filter
 from fdagui.gui.dialogs.files import ask_destination, ask_files, ask_folder, local_paths
 from fdagui.gui.dialogs.messages import Answers, ask, show_error, tell
 from fdagui.gui.dialogs.plugins import ask_simulation
 from fdagui.gui.predict import PredictWindow
 from fdagui.gui.settings import remember_file
-from fdagui.predict.model.recipe_model import Model
+from fdagui.plugin import Model
 from fdagui.predict.validation.settings import Plan
 from fdagui.storage.model_file import MODEL_SUFFIX, load_model
-from fdagui.storage.project import PROJECT_SUFFIX, Project, save_project
+from fdagui.storage.project import (
+    PROJECT_SUFFIX,
+    ChangedOnDisk,
+    Project,
+    load_project,
+    save_project,
+)
 from fdagui.storage.samples import Sample
 from fdagui.workspace.projects import as_project, loading, restore
+from fdagui.workspace.runs import RunState
 from fdagui.workspace.workspace import Workspace
 
 
@@ -30,7 +39,8 @@ class Documents:
     def __init__(self, window: QWidget, workspace: Workspace, activity: ActivityBar) -> None:
         self._window, self._workspace, self._activity = window, workspace, activity
         self._reading = Reading(window, activity)
-        self.autosave = Autosave(window, workspace)
+        self._stamps: dict[str, Stamp | None] = {}
+        self.autosave = Autosave(window, workspace, self._stamps)
         self.saving = False
 
     def choose_files(self, review: bool = False) -> None:
@@ -108,10 +118,15 @@ class Documents:
             path = ask_destination(
                 self._window, "Save the project", stem, {PROJECT_SUFFIX: "Project"}
             )
-        if path is None:
-            return
+        if path is not None:
+            self._write(path, then)
+
+    def _write(
+        self, path: Path, then: Callable[[], object] | None, overwrite: bool = False
+    ) -> None:
+        workspace = self._workspace
         project, revision, opening = (
-            as_project(workspace),
+            replace(as_project(workspace), stamps=self._stamps),
             workspace.revision,
             workspace.opened_revision,
         )
@@ -123,17 +138,52 @@ class Documents:
             if workspace.opened_revision == opening:
                 workspace.mark_saved(path, revision)
                 if then:
-                    self.before_losing_work(then)
+                    self._before_losing_unsaved(then)
+
+        def fail(error: Exception) -> None:
+            if not isinstance(error, ChangedOnDisk):
+                show_error(self._window, error)
+                return
+            question = (
+                f"The file {path.name} has changed since you opened it, perhaps in another window."
+                "\n\nIf you replace it, those changes are lost."
+            )
+            answers: Answers = {
+                "Save as another file…": partial(self.save, then, ask_name=True),
+                "Replace it": partial(self._write, path, then, overwrite=True),
+                "Cancel": lambda: None,
+            }
+            ask(self._window, question, answers)
 
         self.saving = True
         self._activity.start(
             f"Saving {path.name}",
-            partial(save_project, project, path),
+            partial(save_project, project, path, overwrite=overwrite),
             saved,
+            fail,
             on_end=lambda: setattr(self, "saving", False),
         )
 
+    @property
+    def must_ask(self) -> bool:
+        """Whether closing now could lose something."""
+        return self._workspace.unsaved or self.saving or bool(self._activity.under_way)
+
     def before_losing_work(self, then: Callable[[], object]) -> None:
+        """Before other work replaces this. Exports go on regardless, but runs do not."""
+        over = (RunState.DONE, RunState.FAILED)
+        running = [entry.name for entry in self._workspace.entries if entry.state not in over]
+        self._before_stopping(running, then)
+
+    def _before_stopping(self, running: list[str], then: Callable[[], object]) -> None:
+        go_on = partial(self._before_losing_unsaved, then)
+        if running:
+            question = f"“{running[0]}” is still under way. Stop it?\n\nIt will not be kept."
+            ask(self._window, question, {"Stop it": go_on, "Cancel": lambda: None})
+        else:
+            go_on()
+
+    def _before_losing_unsaved(self, then: Callable[[], object]) -> None:
         if not self._workspace.unsaved:
             then()
             return
@@ -154,29 +204,58 @@ class Documents:
         if self.saving:
             QTimer.singleShot(50, self._window, partial(self.before_closing, then))
         else:
-            self.before_losing_work(then)
+            self._before_stopping(self._activity.under_way, then)
 
     def offer_recovery(self) -> None:
-        if copy := next(orphans(), None):
-            when = time.strftime("%d %B at %H:%M", time.localtime(copy.path.stat().st_mtime))
-            question = f"fdagui closed with unsaved work on {when}. Do you want it back?"
-            answers: Answers = {
-                "Recover": partial(self._recover, copy),
-                "Discard": copy.delete,
-                "Not now": copy.release,
-            }
-            ask(self._window, question, answers)
+        self._offer_copies(orphans())
 
-    def _recover(self, copy: Copy) -> None:
+    def _offer_copies(self, copies: Iterator[Copy], room: bool = True) -> None:
+        """Each in turn. The window has room for one, so the others can be saved as projects."""
+        if not (copy := next(copies, None)):
+            return
+
+        def and_the_rest(action: Callable[[], object]) -> None:
+            action()
+            self._offer_copies(copies, room)
+
+        when = time.strftime("%d %B at %H:%M", time.localtime(copy.path.stat().st_mtime))
+        question = f"fdagui {'closed' if room else 'also closed'} with unsaved work on {when}."
+        answers: Answers = (
+            {"Recover": partial(self._recover, copy, copies)}
+            if room
+            else {"Save as a project…": partial(and_the_rest, partial(self._keep, copy))}
+        )
+        others = {"Discard": copy.delete, "Not now": copy.release}
+        answers = {**answers, **{text: partial(and_the_rest, do) for text, do in others.items()}}
+        ask(self._window, f"{question} Do you want it back?", answers)
+
+    def _keep(self, copy: Copy) -> None:
+        path = ask_destination(
+            self._window, "Save the project", "recovered", {PROJECT_SUFFIX: "Project"}
+        )
+        if path is None:
+            copy.release()
+            return
+        self._activity.start(
+            f"Saving {path.name}",
+            lambda monitor: save_project(load_project(copy.path, monitor), path, monitor),
+            lambda _: copy.delete(),
+            on_end=copy.release,
+        )
+
+    def _recover(self, copy: Copy, others: Iterator[Copy]) -> None:
         def take(project: Project) -> None:
             saved_as = project.state.get(SAVED_AS)
             self._restore(project, Path(saved_as) if saved_as else None)
+            self._stamps.update(project.state.get(STAMPS, {}))
             self._workspace.mark_unsaved()
             self.autosave.adopt(copy)
+            self._offer_copies(others, room=False)
 
         def fail(error: Exception) -> None:
             copy.release()
             show_error(self._window, error)
+            self._offer_copies(others)
 
         self._activity.start(
             "Recovering",
@@ -198,7 +277,8 @@ class Documents:
             and self._workspace.path.resolve() == path.resolve()
         ):
             question = (
-                f"Go back to {path.name} as it was last saved?\n\nWhat you did since is lost."
+                f"Go back to {path.name} as it was last saved?\n\nWhat you did since is lost, "
+                "as is any run under way."
             )
             ask(
                 self._window,
@@ -210,6 +290,7 @@ class Documents:
 
     def _restore(self, project: Project, path: Path | None) -> None:
         restore(self._workspace, project, path)
+        self._stamps.update(project.stamps)
         if project.warnings:
             tell(self._window, "\n\n".join(project.warnings))
 

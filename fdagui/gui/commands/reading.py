@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -33,10 +34,14 @@ class Reading:
         self.importer.finished.connect(self._end)
 
     def files(
-        self, paths: Sequence[Path], on_loaded: Callable[[Dataset], object], review: bool = False
+        self,
+        paths: Sequence[Path],
+        on_loaded: Callable[[Dataset], object],
+        review: bool = False,
+        **options: Any,
     ) -> None:
         self._begin(paths[0].name if len(paths) == 1 else f"{len(paths):,} files", on_loaded)
-        self.importer.open(paths, review=review)
+        self.importer.open(paths, review=review, **options)
 
     def pasted(self, text: str, on_loaded: Callable[[Dataset], object]) -> None:
         if not text.strip():
