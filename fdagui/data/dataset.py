@@ -19,6 +19,9 @@ from fdagui.data.remarks import coded
 from fdagui.data.target import Goal, Target, as_target, evident_goal
 from fdagui.data.tidy import tidy_curves
 
+QUESTIONS = ("id", "runs", "clusters", "drift", "length", "excluded")
+"""What can be answered about a design, besides columns."""
+
 
 class Source(Record):
     """The call `read(*paths, **options)` that gives a Dataset again."""
@@ -40,6 +43,8 @@ class Dataset(Record):
     """Rows that analyses leave out."""
     source: Source | None = None
     """None once the data can no longer be had by reading files."""
+    answers: dict[str, bool] = field(default_factory=dict)
+    """What the user has said about the experiment's design: see `answering`."""
     colours: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a column, the colours that the user has given its classes, as #rrggbb."""
 
@@ -189,6 +194,23 @@ class Dataset(Record):
 
     def noting(self, *notes: str) -> "Dataset":
         return replace(self, notes=(*self.notes, *notes))
+
+    def answering(self, answers: Mapping[str, bool | None]) -> "Dataset":
+        """With more said about the design. None takes an answer back.
+
+        A column's name, with True, says that curves with the same value are one sample or batch;
+        with False, that it means nothing of the kind. The other names are in QUESTIONS.
+        """
+        said: dict[str, bool | None] = dict(self.answers)
+        for name, answer in answers.items():
+            if name not in QUESTIONS and name.strip().casefold() not in map(
+                str.casefold, self.columns
+            ):
+                raise unknown("column or question", name, [*self.columns, *QUESTIONS])
+            if answer not in (True, False, None):
+                raise InputError(f"The answer for '{name}' must be True, False or None.")
+            said[name if name in QUESTIONS else self.column_name(name)] = answer
+        return replace(self, answers={k: bool(v) for k, v in said.items() if v is not None})
 
     @cached_property
     def checksum(self) -> str:
