@@ -28,6 +28,14 @@ class Fit(Record):
         """Named figures with one value for each input feature, drawn along x where there is one."""
         return {}
 
+    def pull_back(self, slopes: Array) -> Array | None:
+        """For a linear step: a score's slopes along the inputs, from those along the outputs.
+
+        Both have a row for each score, with curves flattened. Without it β(t) is found by probing,
+        which is slow only where each output depends on thousands of inputs.
+        """
+        return None
+
     def settled(self) -> dict[str, Value]:
         """Parameters whose value came from the data: capped, Relative, or left as None."""
         return {}

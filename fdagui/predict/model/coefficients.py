@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from fdagui.data import Array, Curves, Record
-from fdagui.predict.model.recipe_model import Model
-from fdagui.recipes.chain import BATCH_VALUES
+from fdagui.predict.model.recipe_model import RecipeModel
+from fdagui.predict.model.slopes import chain_slopes
 
 
 class Coefficients(Record):
@@ -25,27 +25,36 @@ class Coefficients(Record):
     names: tuple[str, ...]
 
 
-def coefficients_of(model: Model) -> Coefficients | None:
+def coefficients_of(model: RecipeModel) -> Coefficients | None:
     curves, classes = model.examples, model.target.classes
     if not isinstance(curves, Curves) or (classes and len(model.chains) > 1):
         return None
     chain = model.chains[0]
     names = tuple(classes[k] for k in chain.learned_classes) or (model.target.name,)
 
+    def contrasts(scores: Array) -> Array:
+        scores = scores * chain.sharpness
+        return np.diff(scores) if len(names) == 2 else scores - scores.mean(axis=1, keepdims=True)
+
     def score(flat: Array) -> Array:
         probes = curves.with_values(flat.reshape(-1, *curves.values.shape[1:]))
         if not classes:
             return model.outputs(probes)
-        scores = chain.scores(probes) * chain.sharpness
-        return np.diff(scores) if len(names) == 2 else scores - scores.mean(axis=1, keepdims=True)
+        return contrasts(chain.scores(probes))
 
     spread = curves.values.std(axis=0).mean(axis=1)
     steps = np.repeat(np.where(spread > 0, spread, 1.0), len(curves.x))
     if not _is_affine(score, curves.flat, steps):
         return None
+    slopes: Array = np.zeros((len(chain.learned_classes) if classes else 1, len(steps)))
+    for weight, member in zip(model.combiner.weights, model.chains, strict=True):
+        if (own := chain_slopes(member.steps, curves)) is None:
+            return None
+        slopes += weight * own
+    slopes = contrasts(slopes.T).T if classes else slopes
+    # Where a point is not used at all, only rounding error is left.
+    slopes[np.abs(slopes * steps) < 1e-13 * np.abs(slopes * steps).max()] = 0
     centre = curves.flat.mean(axis=0)
-    # Along a straight line any step is exact, and a long one drowns the rounding.
-    slopes = _slopes(score, centre, 1024 * steps)
     intercept = score(centre[None])[0] - slopes @ centre
     if not _agree(curves.flat @ slopes.T + intercept, score(curves.flat)):
         return None
@@ -56,7 +65,7 @@ def coefficients_of(model: Model) -> Coefficients | None:
 
 
 def _is_affine(score: Callable[[Array], Array], flat: Array, steps: Array) -> bool:
-    """A cheap test, which spares the probing of every point for most models that are not."""
+    """A cheap test, which spares the probing for most models that are not."""
     first = flat[:8]
     second = first[::-1] + 0.1 * steps * np.random.default_rng(0).standard_normal(first.shape)
     try:
@@ -71,19 +80,3 @@ def _is_affine(score: Callable[[Array], Array], flat: Array, steps: Array) -> bo
 def _agree(found: Array, expected: Array) -> bool:
     tolerance = 1e-6 * np.ptp(expected, axis=0).max() + 1e-9 * np.abs(expected).max()
     return bool(np.abs(found - expected).max() <= tolerance)
-
-
-def _slopes(score: Callable[[Array], Array], centre: Array, steps: Array) -> Array:
-    """(scores, points): the change in each score for a unit change at each point."""
-    size = min(len(centre), max(1, BATCH_VALUES // 8 // len(centre)))
-    probes, base = np.tile(centre, (size, 1)), score(centre[None])
-    changes = []
-    for start in range(0, len(centre), size):
-        points = np.arange(start, min(start + size, len(centre)))
-        probes[points - start, points] += steps[points]
-        changes.append(score(probes[: len(points)]) - base)
-        probes[points - start, points] = centre[points]
-    slopes: Array = np.concatenate(changes).T / steps
-    # Where a point is not used at all, only rounding error is left.
-    slopes[np.abs(slopes * steps) < 1e-13 * np.abs(slopes * steps).max()] = 0
-    return slopes

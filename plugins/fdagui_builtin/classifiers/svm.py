@@ -56,6 +56,12 @@ class SvmFit(PredictorFit):
         ]
         return np.concatenate(parts) + self.intercept
 
+    def pull_back(self, slopes: Array) -> Array | None:
+        if self.kernel.name != "linear":
+            return None
+        weights = self.coefficients.reshape(len(self.vectors), -1).T
+        return slopes @ weights @ self.vectors / self.scaling.scale
+
     def views(self, features: Array, target: Target) -> list[View]:
         names = target.classes or ("All",)
         codes = target.values if target.classes else np.zeros(len(target))

@@ -30,6 +30,9 @@ class LinearFit(PredictorFit):
     def predict(self, features: Array, /) -> Array:
         return (features - self.centre) @ self.coefficients + self.intercept
 
+    def pull_back(self, slopes: Array) -> Array:
+        return slopes @ self.coefficients.reshape(len(self.centre), -1).T
+
     def settled(self) -> dict[str, Value]:
         return self.chosen
 

@@ -52,6 +52,9 @@ class RobustFit(PredictorFit):
     def predict(self, curves: Curves, /) -> Array:
         return self.line.predict(curves.flat)
 
+    def pull_back(self, slopes: Array) -> Array:
+        return self.line.pull_back(slopes)
+
     def settled(self) -> dict[str, Value]:
         return self.line.chosen
 

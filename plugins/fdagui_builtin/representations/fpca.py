@@ -60,6 +60,9 @@ class FpcaFit(TransformerFit):
     def transform(self, data: Curves | Array, /) -> Array:
         return self.components.scores(flat(data))
 
+    def pull_back(self, slopes: Array) -> Array:
+        return slopes @ (self.components.modes * self.components.weights)
+
     def settled(self) -> dict[str, Value]:
         return {"components": len(self.components.variances)}
 

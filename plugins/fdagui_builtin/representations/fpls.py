@@ -60,6 +60,9 @@ class FplsFit(TransformerFit):
         scores: Array = flat(data) @ self.rotations.T - self.rotations @ self.mean
         return scores
 
+    def pull_back(self, slopes: Array) -> Array:
+        return slopes @ self.rotations
+
     def settled(self) -> dict[str, Value]:
         return {"components": len(self.rotations)}
 
