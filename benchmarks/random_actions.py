@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -47,6 +48,7 @@ RECIPES = (
     "fpca | lda", "snv | plsda", "pls", "savgol(derivative=1) | rkvs(points=[1..3]) | ridge",
     "bspline | fpca(components=3) | knn", "crop(start=900) | ridge", "lda | snv", "fpca(", "",
 )  # fmt: skip
+STEPS = "", "", "snv", "savgol(derivative=1)", "crop(start=900)", "fpca", "lda"
 TEXTS = (
     "",
     "3",
@@ -117,7 +119,8 @@ class RandomUser:
         self.workspace, self.random = window.bench.workspace, random.Random(seed)
         self.files = write_files(folder)
         self.done: Counter[str] = Counter()
-        self.results: set[object] = set()
+        self.results: dict[object, str] = {}
+        """The question of each run that has finished."""
 
     def act(self, count: int) -> list[str]:
         """Returns the faults that it met."""
@@ -205,7 +208,12 @@ class RandomUser:
         ].trigger()
 
     def run(self) -> None:
-        self._enter(self.bench.panels.analysis.editor.text, self.random.choice(RECIPES))
+        analysis = self.bench.panels.analysis
+        if self.random.random() < 0.5:
+            self.random.choice(list(analysis.questions.values())).click()
+        if field := self.workspace.recipe_field:
+            texts = RECIPES if field.role == "recipe" else STEPS
+            self._enter(analysis.editor.text, self.random.choice(texts))
         self.bench.actions["run"].trigger()
 
     def cancel(self) -> None:
@@ -271,11 +279,13 @@ class RandomUser:
         workspace, panel = self.workspace, self.bench.panels.results
         for entry in workspace.finished:
             assert entry.result.data is entry.data, "A run holds the result of other data."
-            self.results.add(entry)
+            self.results[entry] = entry.result.request.analysis
         if result := workspace.shown.result:
             assert workspace.shown.entry in workspace.entries, "A run that is gone is still shown."
             assert panel.headline.text() == result.headline, "Another run's result is shown."
             then, now = result.data, workspace.data
+            shared = {name: now.columns[name] for name in then.columns if name in now.columns}
+            now = replace(now, columns=shared)
             if (then.checksum, then.excluded) != (now.checksum, now.excluded):
                 assert "earlier data" in panel.warning.text(), "A stale result is not marked."
         assert workspace.selection.ids == workspace.data.ids
@@ -301,7 +311,8 @@ def main(count: int = 2_000, seed: int = 0) -> int:
     print(*dict.fromkeys(faults), sep="\n\n")
     kinds = ", ".join(f"{number} {name}" for name, number in user.done.most_common())
     print(f"{count:,} actions with seed {seed} in {time.perf_counter() - start:.0f} s ({kinds}).")
-    print(f"{len(user.results)} runs finished. Faults: {len(faults)}.")
+    asked = ", ".join(f"{n} {id}" for id, n in Counter(user.results.values()).most_common())
+    print(f"{len(user.results)} runs finished ({asked}). Faults: {len(faults)}.")
     return bool(faults)
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from fdagui.data.curves import AnyCurves, Axes, Curves, IrregularCurves, within
 from fdagui.data.dataset import Dataset
 from fdagui.data.errors import InputError, counted, listing
 from fdagui.data.record import Indices
+from fdagui.data.remarks import coded
 from fdagui.data.tidy import average_runs
 
 Rows = Indices | Sequence[int]
@@ -59,6 +60,17 @@ def add_column(data: Dataset, name: str) -> Dataset:
     name = _free_name(data, name)
     columns = {**data.columns, name: np.full(len(data), "")}
     return _edited(data, f"The column '{name}' was added.", columns=columns)
+
+
+def add_columns(data: Dataset, columns: Mapping[str, Column], origin: str) -> Dataset:
+    """Columns that an analysis gave. One whose name is taken gets a number."""
+    merged = dict(data.columns)
+    for name, column in columns.items():
+        taken = {"id", *map(str.casefold, merged)}
+        numbered = (name if k == 1 else f"{name} {k}" for k in count(1))
+        merged[next(each for each in numbered if each.casefold() not in taken)] = column
+    added = listing([f"'{name}'" for name in merged if name not in data.columns])
+    return _edited(data, f"Added from “{origin}”: {added}.", columns=merged)
 
 
 def cut_into_classes(data: Dataset, name: str, limits: Sequence[float], new_name: str) -> Dataset:
@@ -188,4 +200,4 @@ def _free_name(data: Dataset, name: str) -> str:
 
 
 def _edited(data: Dataset, *notes: str, **changes: Any) -> Dataset:
-    return replace(data, **changes, source=None).noting(*notes)
+    return replace(data, **changes, source=None).noting(*coded(notes, "edit"))

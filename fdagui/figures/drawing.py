@@ -27,6 +27,7 @@ _CHARACTER_INCHES = 0.58 * _FONT_POINTS / 72
 _DIGIT_INCHES = 0.64 * _FONT_POINTS / 72
 _LINE_INCHES = 1.3 * _FONT_POINTS / 72
 _MOST_LEGEND_ENTRIES = 24
+_STRIP_INCHES, _STRIP_GAP_INCHES = 0.45, 0.08
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # DejaVu Sans comes with matplotlib. The others, where installed, supply the scripts that it lacks.
 _FONTS = (
@@ -113,15 +114,21 @@ def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
     if plot.log_y:
         axes.set_yscale("log")
         _plain_log_labels(axes.yaxis)
-    painter = Painter(axes, size.vector_values)
+    painter = Painter(axes, size.vector_values, plot.colours)
     for layer in plot.layers:
         painter.paint(layer)
     painter.finish()
-    tall = size.height - 0.55
+    strip = _strip(figure, axes, plot, size) if plot.strip else None
+    if strip and plot.strip:
+        painter.legend |= {k: v for k, v in strip.legend.items() if k != plot.strip.label}
+    low = (_STRIP_INCHES + _STRIP_GAP_INCHES) * bool(strip)
+    tall = size.height - 0.55 - low / 2
     x_label = _wrapped(plot.x_label, size.width - 0.8)
     title = _wrapped(plot.title, size.width * 0.7) if titled else ""
     below = _add_legend(figure, painter.legend, size.width) if painter.legend else 0
-    bottom = below + 0.26 + _height(x_label)
+    bottom = below + 0.26 + _height(x_label) + low
+    if strip:
+        painter.take_marks(strip)
     above = max(0.17, painter.longest_mark * _CHARACTER_INCHES + 0.08)
     height = bottom + tall + above + (1.6 * _height(title) if title else 0)
     figure.set_figheight(height)
@@ -139,10 +146,27 @@ def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
         place(bar, size.width - right + 0.14, 0.1)
     place(axes, left, size.width - left - right)
     axes.set_xlabel(x_label)
-    axes.xaxis.set_label_coords(0.5, -0.24 / tall)
+    axes.xaxis.set_label_coords(0.5, -(0.24 + low) / tall)
+    if strip:
+        frame = axes.get_position()
+        strip.axes.set_position(
+            (frame.x0, (bottom - low) / height, frame.width, _STRIP_INCHES / height)
+        )
     axes.set_title(title, y=1 + above / tall, pad=0)
     painter.label_marks()
     return figure
+
+
+def _strip(figure: Figure, above: Axes, plot: Plot, size: Size) -> Painter:
+    assert plot.strip
+    axes = figure.add_subplot(sharex=above)
+    painter = Painter(axes, size.vector_values, plot.colours)
+    for layer in plot.strip.layers:
+        painter.paint(layer)
+    above.tick_params(labelbottom=False)
+    axes.set_yticks([])
+    axes.text(0.005, 0.98, printable(plot.strip.label), transform=axes.transAxes, va="top", size=7)
+    return painter
 
 
 def _label_side(axes: Axes, label: str, tall: float) -> float:

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from fdagui.data import AnyCurves, Array, Curves, Target
 from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Line, Marks, Points
-from fdagui.plugin.views import PALETTE, printable
+from fdagui.plugin.views import Palette, printable
 
 _GREY, _INK = "#8A8A8A", "#333333"
 _MARKERS = "os^DvP<X>p"
@@ -31,14 +31,11 @@ def weight(layer: Layer) -> float:
     return len(layer.x) * (_VALUES_IN_A_MARKER if isinstance(layer, Points | Bars) else 1)
 
 
-def _colour(position: int | None) -> str:
-    return _GREY if position is None else PALETTE[position % len(PALETTE)]
-
-
 class Painter:
     """Draws layers in order, and gathers what the legend and the colour bar need."""
 
-    def __init__(self, axes: Axes, vector_values: int) -> None:
+    def __init__(self, axes: Axes, vector_values: int, palette: Palette) -> None:
+        self._palette = palette
         self.axes, self._vector_values = axes, vector_values
         self.legend: dict[str, Artist] = {}
         self.scale: tuple[ScalarMappable, str] | None = None
@@ -76,6 +73,12 @@ class Painter:
         if counts and np.ptp(axes.get_xlim()) > 1:
             _whole_ticks(axes.xaxis)
 
+    def take_marks(self, strip: "Painter") -> None:
+        """A strip has no room for texts, so its marks go up through these axes to the top."""
+        if strip._marks:
+            places, texts = zip(*strip._marks, strict=True)
+            self._vertical_marks(Marks(np.array(places), texts))
+
     @property
     def longest_mark(self) -> int:
         """The characters of text that stand above the axes. A lone mark's text lies flat."""
@@ -96,17 +99,20 @@ class Painter:
                     size=7, color=_INK, rotation=90 * turned,
                 )  # fmt: skip
 
+    def _colour(self, position: int | None) -> str:
+        return _GREY if position is None else self._palette[position % len(self._palette)]
+
     def _line(self, line: Line) -> Artist | None:
         return self.axes.plot(
             line.x,
             line.y,
-            color=_colour(line.colour),
+            color=self._colour(line.colour),
             linestyle="--" if line.dashed else "-",
             linewidth=0.8 if line.colour is None or len(line.x) > 500 else 1.3,
         )[0]
 
     def _band(self, band: Band) -> Artist | None:
-        colour, alpha = _colour(band.colour), 0.35 if band.colour is None else 0.2
+        colour, alpha = self._colour(band.colour), 0.35 if band.colour is None else 0.2
         return self.axes.fill_between(band.x, band.low, band.high, color=colour, alpha=alpha, lw=0)
 
     def _points(self, points: Points) -> Artist | None:
@@ -126,11 +132,11 @@ class Painter:
         return None
 
     def _dots(self, x: Array, y: Array, area: float, colour: int | None, shape: str) -> Artist:
-        style = {"color": _colour(colour), "alpha": 0.8, "ms": area**0.5, "mew": 0}
+        style = {"color": self._colour(colour), "alpha": 0.8, "ms": area**0.5, "mew": 0}
         return self.axes.plot(x, y, linestyle="", marker=shape, **style)[0]
 
     def _bars(self, bars: Bars) -> Artist | None:
-        steps, colour = np.diff(np.sort(bars.x)), _colour(bars.colour)
+        steps, colour = np.diff(np.sort(bars.x)), self._colour(bars.colour)
         if (bars.heights % 1 == 0).all() and bars.heights.max(initial=0) > 1:
             _whole_ticks(self.axes.yaxis)
         even = len(steps) >= 2 and steps.max() <= 2 * steps.min()
@@ -166,13 +172,15 @@ class Painter:
         rows = np.random.default_rng(0).permutation(rows)
         handle = None
         if not isinstance(colour, Target):
-            shades = to_rgba_array(_colour(colour))
-            handle = Line2D([], [], color=_colour(colour))
+            shades = to_rgba_array(self._colour(colour))
+            handle = Line2D([], [], color=self._colour(colour))
         elif colour.classes:
             codes = colour.values.tolist()
-            shades = to_rgba_array([_colour(codes[r] if codes[r] >= 0 else None) for r in rows])
+            shades = to_rgba_array(
+                [self._colour(codes[r] if codes[r] >= 0 else None) for r in rows]
+            )
             for k in sorted(set(codes)):
-                key = Line2D([], [], color=_colour(k if k >= 0 else None))
+                key = Line2D([], [], color=self._colour(k if k >= 0 else None))
                 self.legend.setdefault(_class_name(colour, k), key)
         else:
             shades = self._shades(colour)[rows]

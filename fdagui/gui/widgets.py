@@ -123,10 +123,13 @@ class Choice(QComboBox):
         self.activated.connect(lambda index: on_choose(self.itemData(index)))
 
     def offer(self, options: Iterable[tuple[str, object]], chosen: object = None) -> None:
-        self.clear()
-        for text, value in options:
-            self.addItem(text, value)
-        self.setCurrentIndex(max(0, self.findData(chosen)))
+        listed = list(options)
+        # An open list stays as it is when nothing has changed.
+        if listed != [(self.itemText(k), self.itemData(k)) for k in range(self.count())]:
+            self.clear()
+            for text, value in listed:
+                self.addItem(text, value)
+        self.setCurrentIndex(next((k for k, (_, each) in enumerate(listed) if each == chosen), 0))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()

@@ -64,11 +64,7 @@ class MainWindow(WindowFrame):
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (
-            self.bench
-            and not self._may_close
-            and (self.bench.workspace.unsaved or self.bench.documents.saving)
-        ):
+        if self.bench and not self._may_close and self.bench.documents.must_ask:
             event.ignore()
             self.bench.documents.before_closing(self._close_now)
             return

@@ -7,9 +7,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from fdagui.plugin.task import Monitor, Progress
-from fdagui.workspace.jobs import Answer, BackgroundJob, Deliver, idle, reraise
-
-__all__ = ["Job", "Latest", "idle", "window_thread"]
+from fdagui.workspace.jobs import Answer, BackgroundJob, Deliver, reraise
 
 
 class _Courier(QObject):

@@ -19,14 +19,15 @@ def column(
     holds: Goal | None = None,
     place: Place = "form",
     flag: str = "",
+    caption: str = "",
 ) -> Any:
     """The name of an annotation. `flag` names the option, where that differs from the field."""
-    return _field("column", default, help, place=place, holds=holds, flag=flag)
+    return _field("column", default, help, place=place, holds=holds, flag=flag, caption=caption)
 
 
-def condition(default: Any = None, *, help: str, place: Place = "form") -> Any:
+def condition(default: Any = None, *, help: str, place: Place = "form", caption: str = "") -> Any:
     """Text such as 'class=A,B', for `Dataset.matching`."""
-    return _field("condition", default, help, place=place)
+    return _field("condition", default, help, place=place, caption=caption)
 
 
 def recipe(default: Any = ..., *, help: str) -> Any:
@@ -39,14 +40,14 @@ def steps(default: str = "", *, help: str = "Preprocessing to apply first") -> A
     return _field("steps", default, help)
 
 
-def dataset(default: Any = ..., *, help: str) -> Any:
+def dataset(default: Any = ..., *, help: str, caption: str = "") -> Any:
     """A second Dataset. Users give its files, and the engine opens them."""
-    return _opened(_field("data", default, help))
+    return _opened(_field("data", default, help, caption=caption))
 
 
-def saved_model(default: Any = ..., *, help: str) -> Any:
+def saved_model(default: Any = ..., *, help: str, caption: str = "") -> Any:
     """A Model. Users give its file, and the engine opens it."""
-    return _opened(_field("model", default, help))
+    return _opened(_field("model", default, help, caption=caption))
 
 
 def _field(role: Role, default: Any, help: str, **extra: Any) -> Any:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from fdagui.data import Array, Curves, Dataset, Goal, Target
 from fdagui.plugin.fits import Data, Fit, PredictorFit, TransformerFit
-from fdagui.plugin.parameters import Parameter, describe
+from fdagui.plugin.parameters import Parameter, Value, describe
 from fdagui.plugin.task import Task
 
 Form: TypeAlias = Literal["irregular", "curves", "features"]
@@ -64,6 +64,10 @@ class Step(Method):
     """Irregular curves are put on a grid, and curves become L² features, where a step needs it."""
     depends_on_units: ClassVar[bool] = False
     """True if other units rightly give another answer, so that the conformance check allows it."""
+    short_title: ClassVar[str] = ""
+    """For a recipe in words, such as 'SNV', where the title is long or starts with a name."""
+    phrases: ClassVar[tuple[tuple[tuple[str, Value], str], ...]] = ()
+    """Words that stand for the step under a setting: ((("derivative", 1), "1st derivative"),)."""
 
     def fit(self, data: Any, target: Target, task: Task, /) -> Fit:
         raise NotImplementedError

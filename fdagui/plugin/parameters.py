@@ -31,14 +31,16 @@ def option(
     help: str,
     only_if: Conditions | None = None,
     place: Place = "form",
+    caption: str = "",
     **limits: Any,
 ) -> Any:
     """A parameter with a fixed default; None means that `fit` chooses from the data.
 
     `only_if` names the values of other parameters under which this one matters.
+    `caption` names it in a form, where its own name would puzzle.
     `limits` are pydantic's: ge, gt, le, lt.
     """
-    extra: dict[str, Any] = {"only_if": dict(only_if or {}), "place": place}
+    extra: dict[str, Any] = {"only_if": dict(only_if or {}), "place": place, "caption": caption}
     return Field(default=default, description=help, json_schema_extra=extra, **limits)
 
 
@@ -82,6 +84,8 @@ class Parameter(Record):
     repeated: bool = False
     flag: str = ""
     """Its option on the command line."""
+    caption: str = ""
+    """Its name in a form."""
 
     def matters(self, settings: Mapping[str, Any]) -> bool:
         return all(settings[other] in values for other, values in self.only_if.items())
@@ -115,4 +119,5 @@ def describe(name: str, field: FieldInfo) -> Parameter:
         field.is_required(),
         get_origin(annotation) is tuple,
         "--" + (extra.get("flag") or name).replace("_", "-"),
+        extra.get("caption") or name.replace("_", " ").capitalize(),
     )

@@ -12,6 +12,7 @@ from fdagui.data.columns import Column
 from fdagui.data.remarks import coded
 from fdagui.plugin.later import Later, MaybeLater, now
 from fdagui.plugin.model import Card, Model
+from fdagui.plugin.styling import styled
 from fdagui.plugin.task import Monitor
 from fdagui.plugin.views import SUMMARY, Section, View
 
@@ -102,8 +103,12 @@ class Result(Record, version=2):
 
     @property
     def sections(self) -> tuple[Section, ...]:
-        """Every view, in reading order."""
-        return Section("Summary", tuple(now(self.views)), SUMMARY), *now(self.further)
+        """Every view, in reading order, with the data's direction of x and class colours."""
+        listed = Section("Summary", tuple(now(self.views)), SUMMARY), *now(self.further)
+        return tuple(
+            replace(each, views=tuple(styled(view, self.data) for view in each.views))
+            for each in listed
+        )
 
     @property
     def model(self) -> Any:

@@ -76,6 +76,20 @@ class Bundle(Record):
 Layer: TypeAlias = Line | Band | Points | Bars | Marks | Image | Bundle
 
 
+class Strip(Record):
+    """A low panel beneath a plot, with its x and a y of its own: what a result says of each part.
+
+    The window shows a result's first strip for each channel beneath the curves, too.
+    """
+
+    label: str
+    layers: tuple[Layer, ...]
+    channel: int = 0
+
+
+Palette: TypeAlias = tuple[str, ...]
+
+
 class Plot(Record):
     """Layers are drawn in order, the last on top."""
 
@@ -89,6 +103,13 @@ class Plot(Record):
     reverse_x: bool = False
     """High x on the left, as wavenumbers are drawn."""
     key: str = ""
+    strip: Strip | None = None
+    palette: Palette = ()
+    """Colours as #rrggbb, in place of the usual ones. The data's own are filled in for you."""
+
+    @property
+    def colours(self) -> Palette:
+        return self.palette or PALETTE
 
 
 Cell: TypeAlias = str | int | float | None
@@ -134,7 +155,7 @@ SUMMARY = "summary"
 CURVES = "curves"
 """The section and the plots of the curves as read. A report gives them with the data."""
 IMPORTANCE = "importance"
-"""The section and the plots of what matters along the curve. The window adds it to the curves."""
+"""The section and the plots of what matters along the curve."""
 
 
 # Okabe and Ito's colours, then Paul Tol's muted and light ones: safe for colour-blind readers.
@@ -150,11 +171,10 @@ def shown(cell: Cell) -> str:
     if isinstance(cell, float):
         if cell != cell:
             return ""
-        return (
-            f"{cell:.0f}"
-            if 1e5 <= abs(cell) < 1e9
-            else f"{cell:.{6 if 100 <= abs(cell) < 1e5 else 4}g}"
-        )
+        # Whole numbers as large as times since 1970 differ only in their last digits.
+        if 1e5 <= abs(cell) < 1e9 or (1e9 <= abs(cell) < 1e15 and cell % 1 == 0):
+            return f"{cell:.0f}"
+        return f"{cell:.{6 if 100 <= abs(cell) < 1e5 else 4}g}"
     return "" if cell is None else str(cell)
 
 

@@ -41,7 +41,7 @@ def analyse(
     analysis = filled_in(method, given, data)
     context = new_context(data, seed, monitor, on_update)
     with one_blas_thread:
-        result = analysis.run(data, context)
+        result = context.monitor.run(lambda: analysis.run(data, context))
     if not isinstance(result, Result):
         raise TypeError(f"{method.id} must return a Result, not a {type(result).__name__}.")
     settings = {

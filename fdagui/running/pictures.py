@@ -8,6 +8,7 @@ import numpy as np
 from fdagui.data import Dataset, InputError, Target, unknown
 from fdagui.data.edits import included
 from fdagui.plugin import Picture, Plot, Scene, Task
+from fdagui.plugin.styling import styled
 from fdagui.plugin.task import Monitor
 from fdagui.plugin.view_helpers import in_channel
 from fdagui.recipes.applying import on_a_grid, parse_steps, process
@@ -64,7 +65,7 @@ def draw(
             plots.append(
                 replace(plot, title=title, caption=(plot.caption + remark).strip(), key=key)
             )
-    return plots
+    return [styled(plot, data) for plot in plots]
 
 
 def _channels(names: tuple[str, ...], wanted: str | int | None) -> list[int]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fdagui.data import Axes, Dataset
+from fdagui.data import Axes, Dataset, Note
 from fdagui.plugin.task import Monitor
 from fdagui.storage.reading import read
 
@@ -30,7 +30,9 @@ class Sample:
         """The data with their axes named, and with the credit among the notes for a report."""
         data = read(self.path, monitor=monitor)
         axes = replace(self.axes, channels=data.curves.axes.channels)
-        return replace(data, curves=replace(data.curves, axes=axes)).noting(self.credit)
+        return replace(data, curves=replace(data.curves, axes=axes)).noting(
+            Note("credit", self.credit)
+        )
 
 
 SAMPLES = (

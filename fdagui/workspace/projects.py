@@ -1,14 +1,13 @@
 """A workspace as a Project, and back."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fdagui.plugin.task import Monitor
+from fdagui.plugin import Later
 from fdagui.predict.validation.settings import Plan
-from fdagui.storage.project import Project, Run, load_project
-from fdagui.workspace.run_queue import with_scores
+from fdagui.recipes.wording import in_words
+from fdagui.storage.project import Project, Run
 from fdagui.workspace.runs import RunEntry, RunState, ShownRuns
 from fdagui.workspace.workspace import Display, Workspace
 
@@ -16,77 +15,58 @@ from fdagui.workspace.workspace import Display, Workspace
 def as_project(workspace: Workspace) -> Project:
     """A snapshot, which may be saved while work goes on."""
     entries, shown = workspace.finished, workspace.shown
-    candidates = getattr(shown.entry.result, "candidates", ()) if shown.entry else ()
+    finished = shown.entry in entries
     state = {
         "plan": workspace.plan,
+        "question": workspace.chosen_question,
+        "fields": {
+            # A run's model is saved with that run, and is chosen again.
+            id: {name: value for name, value in values.items() if not isinstance(value, Later)}
+            for id, values in workspace.field_values.items()
+        },
         "recipe": workspace.recipe_text,
         "display": asdict(workspace.display),
         "selected": workspace.selection.rows,
-        "shown": entries.index(shown.entry) if shown.entry in entries else len(entries) - 1,
-        "candidate": candidates.index(shown.candidate)
-        if shown.candidate in candidates and shown.entry in entries
-        else None,
+        "shown": entries.index(shown.entry) if shown.entry and finished else len(entries) - 1,
+        "beneath": shown.path if finished else (),
     }
-    return Project(workspace.data, tuple(map(_as_run, entries)), workspace.notes, state)
-
-
-def _as_run(entry: RunEntry) -> Run:
-    assert entry.result
-    if entry.stored is None or (entry.stored.name, entry.stored.comment) != (
-        entry.name,
-        entry.comment,
-    ):
-        run = Run(entry.result, entry.name, entry.comment)
-        # The check must stay as it was first saved, or a changed method would go unnoticed.
-        vars(run).update(
-            {k: v for k, v in vars(entry.stored or run).items() if k in Run.also_saved}
-        )
-        entry.stored = run
-    return entry.stored
-
-
-def loading(path: Path) -> Callable[[Monitor], Project]:
-    def load(monitor: Monitor) -> Project:
-        project = load_project(path, monitor)
-        for run in project.runs:
-            with_scores(run.result)
-        return project
-
-    return load
+    runs = tuple(Run(e.result, e.name, e.comment, e.check) for e in entries if e.result)
+    return Project(workspace.data, runs, workspace.notes, state)
 
 
 def restore(workspace: Workspace, project: Project, path: Path | None) -> None:
     """The command line saves projects too, with none of the window's state."""
     state: dict[str, Any] = project.state
-    entries = [_as_entry(run) for run in project.runs]
-    shown = ShownRuns(entries[state.get("shown", 0)]) if entries else ShownRuns()
-    if shown.entry and state.get("candidate") is not None:
-        shown = ShownRuns(
-            shown.entry, getattr(shown.entry.result, "candidates", ())[state["candidate"]]
-        )
+    entries = list(map(_as_entry, project.runs))
+    shown = ShownRuns(entries[state.get("shown", 0)], state.get("beneath", ())) if entries else None
     workspace.open(
         project.data,
-        plan=state.get("plan") or (project.runs[0].result.plan if entries else Plan("")),
+        plan=state.get("plan") or _plan_of(project),
+        question=state.get("question"),
+        field_values=state.get("fields"),
         recipe=state.get("recipe", ""),
+        display=Display(**state.get("display", {})),
         entries=entries,
         shown=shown,
         notes=project.notes,
         path=path,
-        display=Display(**state["display"]) if "display" in state else None,
     )
     workspace.selection.choose(state.get("selected", ()))
 
 
+def _plan_of(project: Project) -> Plan:
+    """The shared settings of its first run."""
+    if not project.runs:
+        return Plan("")
+    request = project.runs[0].result.request
+    given = {**request.settings, "goal": request.settings.get("task"), "seed": request.seed}
+    target = given.get("target") or ""
+    given["target"] = target if isinstance(target, str) else target[0]
+    shared: dict[str, Any] = {n: given[n] for n in vars(Plan("")) if given.get(n) is not None}
+    return Plan(**shared)
+
+
 def _as_entry(run: Run) -> RunEntry:
     result = run.result
-    name = run.name or result.recipe
-    return RunEntry(
-        name,
-        result.data,
-        result.plan.target,
-        result.recipe,
-        RunState.DONE,
-        result,
-        comment=run.comment,
-        stored=run,
-    )
+    name = run.name or in_words(result.name)
+    return RunEntry(name, result.data, RunState.DONE, result, run.comment, check=run.check)

@@ -2,30 +2,21 @@
 
 import traceback
 from collections.abc import Callable
-from dataclasses import asdict, replace
 from typing import Any
 
-from fdagui.plugin import Table
+from fdagui.figures.appearance import restyled
+from fdagui.plugin import Analysis, Result
+from fdagui.plugin.later import now
 from fdagui.plugin.task import Monitor, Progress
-from fdagui.predict.early.search import early
-from fdagui.predict.ranking import ranking
-from fdagui.predict.validate import evaluate
-from fdagui.predict.validated import Result
-from fdagui.recipes.text import AUTO
-from fdagui.report.reproduce import AnyResult
+from fdagui.recipes.wording import in_words
+from fdagui.running.analyses import analyse
 from fdagui.workspace.events import Event
 from fdagui.workspace.jobs import BackgroundJob, Deliver
+from fdagui.workspace.questions import recipe_field
 from fdagui.workspace.runs import RunEntry, RunState
 from fdagui.workspace.workspace import Workspace
 
-Work = Callable[[Monitor, Callable[[Result], None]], AnyResult]
-
-
-def with_scores(result: AnyResult) -> AnyResult:
-    """Work out now, off the window's thread, what the list of runs will read."""
-    for each in (result, *getattr(result, "candidates", ())):
-        _ = each.headline
-    return result
+Work = Callable[[Monitor, Callable[[Result], None]], Result]
 
 
 class RunQueue:
@@ -36,58 +27,55 @@ class RunQueue:
         """A run that was cancelled with nothing to show is still RUNNING, and has been removed."""
         self._workspace, self._deliver = workspace, deliver
         self._waiting: list[tuple[RunEntry, Work]] = []
-        self._running: tuple[RunEntry, BackgroundJob[AnyResult]] | None = None
+        self._running: tuple[RunEntry, BackgroundJob[Result]] | None = None
         workspace.runs_changed.connect(self._drop_removed)
 
-    def find_best(self) -> None:
-        self._evaluate("Best model", AUTO)
+    def ask(self, with_recipe: bool = True) -> None:
+        """Queue the workspace's question, as its form stands."""
+        workspace = self._workspace
+        if workspace.question and not workspace.obstacle(with_recipe):
+            self.submit(workspace.question, workspace.settings(with_recipe))
 
-    def run_recipe(self) -> None:
-        if not self._workspace.recipe_obstacle:
-            self._evaluate(str(self._workspace.recipe), str(self._workspace.recipe))
+    def submit(self, question: type[Analysis], settings: dict[str, Any]) -> RunEntry:
+        data, seed, field = self._workspace.data, self._workspace.plan.seed, recipe_field(question)
 
-    def find_earliest(self, recipe: str | None, **options: Any) -> None:
-        data, plan = self._workspace.data, self._workspace.plan
-        options |= {"seed": plan.seed, "group": plan.group}
-        self._submit(
-            RunEntry("Earliest decision", data, plan.target, recipe or ""),
-            lambda monitor, _: early(data, plan.target, recipe, monitor=monitor, **options),
-        )
+        def work(monitor: Monitor, on_update: Callable[[Result], None]) -> Result:
+            fields = {name: now(value) for name, value in settings.items()}
+            return analyse(question, data, seed=seed, monitor=monitor, on_update=on_update, **fields)
+
+        recipe = settings.get(field.name) if field and field.role == "recipe" else None
+        entry = RunEntry(in_words(recipe) if recipe else question.name(), data)
+        self._waiting.append((entry, work))
+        self._workspace.add(entry)
+        self._start_next()
+        return entry
 
     def cancel(self) -> None:
         """Stop the run that is under way. The next one then starts."""
         if self._running:
             self._running[1].cancel()
 
-    def _evaluate(self, name: str, recipe: str) -> None:
-        data, plan = self._workspace.data, self._workspace.plan
-        options = asdict(replace(plan, repeats=1) if plan.test or plan.cv == "loo" else plan)
-        options["task"] = options.pop("goal")
-        self._submit(
-            RunEntry(name, data, plan.target, recipe),
-            lambda monitor, tell: evaluate(
-                data, recipe=recipe, monitor=monitor, on_update=tell, **options
-            ),
-        )
-
-    def _submit(self, entry: RunEntry, work: Work) -> None:
-        self._waiting.append((entry, work))
-        self._workspace.add(entry)
-        self._start_next()
-
     def _start_next(self) -> None:
         if self._running or not self._waiting:
             return
         entry, work = self._waiting.pop(0)
 
-        def advance(state: RunState, result: AnyResult | None, table: Table | None = None) -> None:
-            entry.state, entry.result, entry.ranking = state, result, table
+        first_name = entry.name
+
+        def advance(state: RunState, result: Result | None) -> None:
+            entry.state, entry.result = state, result
             self._workspace.run_changed(entry)
 
         def so_far(result: Result) -> None:
-            table = ranking(result.candidates)
-            with_scores(result)
-            self._deliver(lambda: advance(RunState.RUNNING, result, table) if job.wanted else None)
+            result.complete()
+            self._deliver(lambda: advance(RunState.RUNNING, result) if job.wanted else None)
+
+        def finish(result: Result) -> None:
+            if entry.name == first_name:
+                entry.name = in_words(result.name)
+            # The axes may have been named since the run was asked for.
+            changed = entry.data is not result.data and entry.data.ids is result.data.ids
+            advance(RunState.DONE, restyled(result, entry.data) if changed else result)
 
         def fail(error: Exception) -> None:
             traceback.clear_frames(error.__traceback__)  # They may hold large arrays.
@@ -96,8 +84,8 @@ class RunQueue:
 
         job = BackgroundJob(
             self._deliver,
-            lambda monitor: with_scores(work(monitor, so_far)),
-            lambda result: advance(RunState.DONE, result),
+            lambda monitor: work(monitor, so_far),
+            finish,
             fail,
             self.progressed.emit,
             lambda: self._end(entry),

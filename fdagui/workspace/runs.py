@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from fdagui.data import Dataset
-from fdagui.plugin import Table
-from fdagui.report.reproduce import AnyResult
-from fdagui.storage.project import Run
+from fdagui.data import Array, Dataset
+from fdagui.plugin import Result
+from fdagui.recipes.wording import in_words
 
 
 class RunState(Enum):
@@ -22,25 +21,22 @@ class RunEntry:
 
     name: str
     data: Dataset
-    target: str
-    recipe: str
     state: RunState = RunState.QUEUED
-    result: AnyResult | None = None
+    result: Result | None = None
     """While it runs, the result so far."""
-    ranking: Table | None = None
-    """Auto's candidates so far."""
     comment: str = ""
     error: Exception | None = None
-    stored: Run | None = None
-    """As it was in the project, with the predictions that its model is checked by."""
+    check: Array | None = None
+    """The predictions that its model was first saved with."""
 
 
 @dataclass(frozen=True)
 class ShownRuns:
-    """What the results pane shows: a run, one of Auto's candidates, or several runs compared."""
+    """What the results pane shows: a run, a result listed beneath one, or several runs compared."""
 
     entry: RunEntry | None = None
-    candidate: AnyResult | None = None
+    path: tuple[int, ...] = ()
+    """Positions among `results_beneath`, level by level."""
     compared: tuple[RunEntry, ...] = ()
 
     @property
@@ -48,11 +44,25 @@ class ShownRuns:
         return (self.entry,) if self.entry else self.compared
 
     @property
-    def result(self) -> AnyResult | None:
-        finished = self.entry.result if self.entry and self.entry.state is RunState.DONE else None
-        return self.candidate or finished
+    def result(self) -> Result | None:
+        if not (self.entry and self.entry.result and self.entry.state is RunState.DONE):
+            return None
+        result = self.entry.result
+        for position in self.path:
+            result = results_beneath(result)[position]
+        return result
+
+    @property
+    def name(self) -> str:
+        if self.path and self.result:
+            return in_words(self.result.name)
+        return self.entry.name if self.entry else ""
+
+    @property
+    def is_one_of_many_tried(self) -> bool:
+        above = ShownRuns(self.entry, self.path[:-1]).result if self.path else None
+        return above is not None and not above.parts
 
 
-def has_views(result: AnyResult) -> bool:
-    """Whether reading `sections` is now immediate."""
-    return "sections" in vars(result)
+def results_beneath(result: Result) -> tuple[Result, ...]:
+    return result.parts or result.children

@@ -135,10 +135,23 @@ class User:
         self.picks(*paths)
         self.click(self.bench.open)
 
+    def type_recipe(self, text):
+        analysis = self.panels.analysis
+        if not analysis.as_text.isChecked():
+            self.click(analysis.as_text)
+        self.type(analysis.editor.text, text)
+
+    def ask(self, question):
+        """Turn to a question, and give its form."""
+        analysis = self.panels.analysis
+        if not analysis.questions[question].isChecked():
+            self.click(analysis.questions[question])
+        return analysis.form
+
     def run(self, recipe, settle=True):
         analysis = self.panels.analysis
         if analysis.editor.text.text() != recipe:
-            self.type(analysis.editor.text, recipe)
+            self.type_recipe(recipe)
         self.click(analysis.run, settle=settle)
         return self.workspace.shown.result
 

@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLineEdit
 
 import fdagui
-from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.plot import Legend
 from fdagui.gui.views.table import TableView
-from fdagui.running.pictures import PICTURES
+from fdagui.plugin import Picture
+from fdagui.plugin.registry import registry
 from fdagui.storage.reading import write_clean_table
 
 
@@ -96,7 +96,7 @@ def test_every_edit_can_be_undone_and_redone(user):
     user.command("cut")
     user.type(user.field("Cut at"), "7,5")
     assert edited().target(workspace.plan.target).classes == ("7.5 or more", "under 7.5")
-    user.click(user.panels.curves.tools[Tool.CROP])
+    user.click(user.panels.curves.tools["Crop"])
     user.drag(user.panels.curves.grid.views[0].canvas, (1.8, 10), (4, 10), (6.2, 10))
     assert edited().curves.span == (2, 6)
     user.command("average")
@@ -132,18 +132,18 @@ def test_a_result_from_earlier_data_is_marked_until_the_edit_is_undone(user, tmp
 
 def test_every_picture_is_drawn_before_and_after_a_step_and_can_be_saved(user, tmp_path):
     curves = user.panels.curves
-    user.type(user.panels.analysis.editor.text, "savgol(derivative=1)")
+    user.type_recipe("savgol(derivative=1)")
     user.command("reverse_x")
     assert all(view.canvas.box.xInverted() for view in curves.grid.views)
-    for picture in PICTURES:
-        user.choose(curves.picture, picture)
+    for picture in registry().of_kind(Picture).values():
+        user.choose(curves.picture, picture.name())
         titles = [view.canvas.plot.title for view in curves.grid.views]
         assert not curves.message.isVisible()
         assert 2 * sum("processed" in title for title in titles) == len(titles) > 0
     user.picks(tmp_path / "figure.svg")
     curves.grid.save_figure()
     user.settle()
-    assert "Modes of variation" in (tmp_path / "figure.svg").read_text(encoding="utf-8")
+    assert titles[0] in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
 
 def test_many_curves_are_all_drawn_as_a_density_for_each_channel(user, tmp_path):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 import fdagui
 from fdagui.gui.importing import Importer
-from fdagui.gui.worker import idle
+from fdagui.workspace.jobs import idle
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tm
     first.open(lines)
     first.workspace.selection.choose([4])
     first.command("exclude")
-    first.choose(first.panels.data.target, "height")
+    first.choose(first.ask("run").shared.target, "height")
     first.choose(first.panels.curves.picture, "Class means")
     result = first.run("snv | pls")
     first.run("pls(components=2)")
@@ -29,10 +29,10 @@ def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tm
     second = new_user()
     second.click(second.window.welcome.recent[0])
     workspace = second.workspace
-    assert [entry.name for entry in workspace.entries] == ["snv | pls", "pls(components=2)"]
+    assert [entry.name for entry in workspace.entries] == ["SNV, PLS", "PLS with 2 components"]
     assert workspace.shown.result.metrics == result.metrics and str(workspace.recipe) == "snv | pls"
     assert (workspace.data.excluded, workspace.notes) == ((4,), "From <the> lab")
-    assert second.panels.data.target.currentText() == "height"
+    assert second.ask("run").shared.target.currentText() == "height"
     assert second.panels.curves.grid.views[0].canvas.plot.title == "Class means"
     assert workspace.selection.rows.tolist() == [4]
     assert not second.panels.results.warning.isVisible() and not workspace.unsaved

@@ -39,7 +39,7 @@ def endless(install):
 def test_from_a_sample_to_a_report_by_clicks(user, tmp_path):
     user.click(user.window.welcome.samples[0])
     assert user.panels.data.table.model().rowCount() == 215
-    user.choose(user.panels.data.target, "class")
+    user.choose(user.ask("run").shared.target, "class")
     [bundle] = user.panels.curves.grid.views[0].canvas.plot.layers
     assert len(bundle.curves) == 215 and bundle.colour.classes == ("large", "small")
     for word in ("bspline", "fpca", "svm"):
@@ -62,7 +62,7 @@ def test_from_a_sample_to_a_report_by_clicks(user, tmp_path):
 
 def test_from_a_file_to_auto_to_a_pdf_in_at_most_six_clicks(user, lines, tmp_path):
     user.open(lines)
-    user.click(user.panels.analysis.find_best)
+    user.click(user.panels.analysis.run)
     user.picks(tmp_path / "report")
     user.click(user.bench.export)
     assert user.clicks <= 6
@@ -72,6 +72,7 @@ def test_from_a_file_to_auto_to_a_pdf_in_at_most_six_clicks(user, lines, tmp_pat
     )
 
     tree, auto = user.panels.runs.tree, user.workspace.shown.result
+    tree.expandAll()
     user.click(tree.viewport(), tree.visualItemRect(tree.topLevelItem(0).child(0)).center())
     assert user.workspace.shown.result is auto.candidates[0]
     assert user.panels.analysis.editor.text.text() == auto.candidates[0].recipe
@@ -85,7 +86,7 @@ def test_cancelling_a_long_fit_starts_the_next_in_the_queue(user, lines, endless
     user.click(user.panels.analysis.run, settle=False)
     assert [entry.state for entry in user.workspace.entries] == [RunState.RUNNING, RunState.QUEUED]
     user.click(user.bench.activity.cancel_button)
-    assert [(e.name, e.state) for e in user.workspace.entries] == [("fpca | lda", RunState.DONE)]
+    assert [(e.name, e.state) for e in user.workspace.entries] == [("FPCA, LDA", RunState.DONE)]
     assert not user.bench.activity.busy
 
 
@@ -124,14 +125,14 @@ def test_a_recipe_that_cannot_run_says_why(user, lines):
         ("fcpa", "'fpca'"),
         ("pls", "a classifier"),
     ):
-        user.type(analysis.editor.text, text)
+        user.type_recipe(text)
         assert reason in analysis.fault.text() and not analysis.run.isEnabled()
 
 
 def test_forms_take_small_numbers_lists_and_auto(user, lines):
     user.open(lines)
     editor, run = user.panels.analysis.editor, user.panels.analysis.run
-    user.type(editor.text, "snv | savgol | svm(gamma=2)")
+    user.type_recipe("snv | savgol | svm(gamma=2)")
     user.click(editor.cards[2].fold)
     fields = editor.cards[2].form.fields
     user.choose(fields["kernel"], "linear")
@@ -173,20 +174,20 @@ def test_runs_are_renamed_and_compared(user, lines):
     user.type(user.field("Name"), "<b>shape only")
     user.command("compare")
     [ranking] = user.page("Comparison")
-    assert [cells[0] for cells in ranking.table.cells] == ["fpca | lda", "<b>shape only"]
+    assert [cells[0] for cells in ranking.table.cells] == ["FPCA, LDA", "<b>shape only"]
 
 
 def test_an_early_decision_offers_both_models(user, lines):
     user.open(lines)
-    user.workspace.set_recipe(user.workspace.recipe.parse("plsda(components=1)"))
+    form = user.ask("early")
     user.choose(user.panels.data.group, "none")
-    user.click(user.panels.analysis.early)
-    user.field("Resamples").setValue(3)
-    user.answer("Run")
+    user.click(form.more)
+    user.type(form.fields["repeats"], "3")
+    user.run("plsda(components=1)")
     assert user.workspace.shown.result.time < 5
     user.click(user.bench.predict)
     user.drop(user.dialog, lines)
-    user.choose(user.dialog.choice, "Stop for each curve")
+    user.choose(user.dialog.choice, user.dialog.choice.itemText(1))
     assert "decided at" in user.dialog.prediction.table.header
 
 
@@ -223,7 +224,7 @@ def close_during_a_fit():
     if window.bench and window.bench.workspace.entries:
         window.close()
     elif window.bench and window.bench.workspace.has_data:
-        window.bench.actions["find_best"].trigger()
+        window.bench.actions["run"].trigger()
 
 timer = QTimer(interval=50, timeout=close_during_a_fit)
 timer.start()

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import fdagui
 from fdagui.data import edits
 from fdagui.plugin import Preprocessor
+from fdagui.recipes.text import Recipe
 from fdagui.workspace.jobs import Inbox
 from fdagui.workspace.projects import as_project, restore
 from fdagui.workspace.run_queue import RunQueue
@@ -42,8 +43,9 @@ def queue(workspace, inbox):
 
 
 def run(workspace, queue, recipe):
-    workspace.read_recipe(recipe)
-    queue.run_recipe()
+    workspace.choose_question("run")
+    workspace.set_recipe(Recipe.parse(recipe))
+    queue.ask()
     return workspace.entries[-1]
 
 

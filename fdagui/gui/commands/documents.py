@@ -30,7 +30,7 @@ from fdagui.storage.project import (
     save_project,
 )
 from fdagui.storage.samples import Sample
-from fdagui.workspace.projects import as_project, loading, restore
+from fdagui.workspace.projects import as_project, restore
 from fdagui.workspace.runs import RunState
 from fdagui.workspace.workspace import Workspace
 
@@ -63,7 +63,7 @@ class Documents:
         elif projects:
             self._activity.start(
                 f"Opening {paths[0].name}",
-                loading(paths[0]),
+                partial(load_project, paths[0]),
                 partial(self._offer_project, paths[0]),
             )
         elif models:
@@ -259,7 +259,7 @@ class Documents:
 
         self._activity.start(
             "Recovering",
-            loading(copy.path),
+            partial(load_project, copy.path),
             lambda project: self.before_losing_work(partial(take, project)),
             fail,
         )

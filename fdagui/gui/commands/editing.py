@@ -1,8 +1,6 @@
 """Edits to the data, each of which can be undone."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QWidget
@@ -15,13 +13,6 @@ from fdagui.gui.dialogs.messages import tell
 from fdagui.gui.widgets import Choice, form, label, named
 from fdagui.workspace.annotations import replicate_guess
 from fdagui.workspace.workspace import Workspace
-
-_AXIS_FIELDS = {
-    "x_name": "x is",
-    "x_unit": "Unit of x",
-    "y_name": "Values are",
-    "y_unit": "Unit of the values",
-}
 
 
 class Editing:
@@ -164,20 +155,6 @@ class Editing:
 
     def crop_to(self, low: float, high: float) -> None:
         self._in_background("crop", lambda data: edits.crop(data, low, high))
-
-    def name_axes(self) -> None:
-        workspace = self._workspace
-        axes = workspace.data.curves.axes
-        fields = {key: text_field(name, getattr(axes, key)) for key, name in _AXIS_FIELDS.items()}
-
-        def apply() -> None:
-            names: dict[str, Any] = {key: field.text().strip() for key, field in fields.items()}
-            workspace.edit("name axes", edits.name_axes(workspace.data, replace(axes, **names)))
-
-        explanation = "For figures and reports, such as wavelength in nm."
-        FormDialog(
-            self._window, "Name the axes", explanation, form(*fields.values()), on_accept=apply
-        )
 
     def write_notes(self) -> None:
         text = named(QPlainTextEdit(self._workspace.notes, tabChangesFocus=True), "Your notes")

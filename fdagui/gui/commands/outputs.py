@@ -13,13 +13,12 @@ from fdagui.gui.activity import ActivityBar
 from fdagui.gui.commands.documents import Documents
 from fdagui.gui.dialogs.files import ask_destination
 from fdagui.gui.dialogs.form import FormDialog, text_field
-from fdagui.gui.dialogs.messages import ask
+from fdagui.gui.dialogs.messages import ask, tell
 from fdagui.gui.predict import PredictWindow
 from fdagui.gui.widgets import Choice, form, named
-from fdagui.predict.early.decision import EarlyResult
-from fdagui.predict.model.recipe_model import Model
-from fdagui.report.reproduce import AnyResult
-from fdagui.storage.model_file import MODEL_SUFFIX, save_model
+from fdagui.plugin import Model, Result
+from fdagui.plugin.later import now
+from fdagui.storage.model_file import MODEL_SUFFIX, save_model, saving_notes
 from fdagui.workspace.runs import RunState, ShownRuns
 from fdagui.workspace.workspace import Workspace
 
@@ -35,11 +34,11 @@ class Outputs:
             documents,
         )
 
-    def reported(self) -> list[tuple[AnyResult, str, str]]:
+    def reported(self) -> list[tuple[Result, str, str]]:
         """The results on show, each with its name and comment."""
         shown = self._workspace.shown
-        if shown.candidate:
-            return [(shown.candidate, shown.candidate.recipe, "")]
+        if shown.path and shown.result:
+            return [(shown.result, shown.name, "")]
         return [
             (e.result, e.name, e.comment)
             for e in shown.entries
@@ -48,21 +47,15 @@ class Outputs:
 
     def has_model(self) -> bool:
         result = self._workspace.shown.result
-        return result is not None and (not isinstance(result, EarlyResult) or bool(result.model))
+        return result is not None and bool(result.models)
 
     def export_report(self) -> None:
         workspace = self._workspace
         results, names, comments = zip(*self.reported(), strict=True)
-        stem = f"{Path(workspace.data.name).stem} report"
-        if not (
-            path := ask_destination(self._window, "Export the report", stem, report.REPORT_FORMATS)
-        ):
+        stem, formats = f"{Path(workspace.data.name).stem} report", report.report_formats()
+        if not (path := ask_destination(self._window, "Export the report", stem, formats)):
             return
-        check_output(
-            path,
-            report.REPORT_FORMATS,
-            workspace.data.source.paths if workspace.data.source else (),
-        )
+        check_output(path, formats)
         write = partial(
             report.write_report,
             results,
@@ -86,15 +79,22 @@ class Outputs:
             self._documents.choose_model()
 
     def save_model(self) -> None:
+        data_name = self._workspace.data.name
+
+        def saved(model: Model, path: Path) -> None:
+            self._activity.announce(f"Saved {path}")
+            if notes := saving_notes(model):
+                tell(self._window, "\n\n".join(notes))
+
         def save(model: Model) -> None:
-            stem = f"{model.target.name} model"
+            stem = f"{model.card.predicts if model.card else Path(data_name).stem} model"
             if path := ask_destination(
                 self._window, "Save the model", stem, {MODEL_SUFFIX: "Model"}
             ):
                 self._activity.start(
                     "Saving the model",
                     partial(save_model, model, path),
-                    lambda _: self._activity.announce(f"Saved {path}"),
+                    lambda _: saved(model, path),
                 )
 
         def choose(models: dict[str, Model]) -> None:
@@ -103,7 +103,7 @@ class Outputs:
                 return
             choice = Choice("Model", lambda _: None)
             choice.offer((name, name) for name in models)
-            explanation = "One decides at a fixed time; the other as soon as each curve is clear."
+            explanation = "This run has several models. A file holds one."
             FormDialog(
                 self._window,
                 "Save the model",
@@ -115,7 +115,7 @@ class Outputs:
 
         self._with_models(choose)
 
-    def copy(self, spell: Callable[[AnyResult, Path | None], str]) -> None:
+    def copy(self, spell: Callable[[Result, Path | None], str]) -> None:
         """Copy the shown result as `report.as_python` or `report.as_command` spells it."""
         workspace, result = self._workspace, self._workspace.shown.result
         assert result
@@ -184,13 +184,8 @@ class Outputs:
         result, name, _ = self.reported()[0]
 
         def work(_: object) -> dict[str, Model]:
-            assert result.model
-            models = {name: result.model}
-            if isinstance(result, EarlyResult) and result.stopping_model:
-                models = {
-                    result.headline: result.model,
-                    "Stop for each curve": result.stopping_model,
-                }
+            models = {key[:1].upper() + key[1:]: now(each) for key, each in result.models.items()}
+            models = {name: result.model} if len(models) == 1 else models
             _ = [model.description for model in models.values()]  # Refuses if a plugin is missing.
             return models
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from fdagui.gui.activity import Activity, ActivityBar
 from fdagui.gui.dialogs.methods import MethodList
 from fdagui.gui.worker import window_thread
-from fdagui.plugin import Step
+from fdagui.plugin import Predictor, Step
 from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Progress
 from fdagui.recipes.building import with_step
@@ -31,24 +31,27 @@ class Running:
                 workspace.set_recipe(placed[0])
                 workspace.step_added.emit(placed[1])
 
+        field = workspace.recipe_field
+        whole = field is not None and field.role == "recipe"
         fitting = [
             method
             for method in registry().of_kind(Step).values()
             if with_step(workspace.recipe, method, workspace.goal)
+            and (whole or not issubclass(method, Predictor))
         ]
-        explanation = "Only steps that fit this recipe and this target are listed."
+        explanation = "Only steps that fit this recipe and this question are listed."
         MethodList(self._window, "Add a step", explanation, fitting, add)
 
-    def run_recipe(self) -> None:
+    def run(self, with_recipe: bool = True) -> None:
         if typing := QApplication.focusWidget():
             typing.clearFocus()  # Commits a value that is still being typed.
             typing.setFocus()
-        self.queue.run_recipe()
+        self.queue.ask(with_recipe)
 
     def use_plugins(self) -> None:
         """After some were turned on or off."""
         if self._workspace.has_data:
-            self._workspace.read_recipe(self._workspace.recipe_text)
+            self._workspace.use_plugins()
         self.mention_failed_plugins()
 
     def mention_failed_plugins(self) -> None:

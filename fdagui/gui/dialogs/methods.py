@@ -14,12 +14,15 @@ from fdagui.gui.widgets import column, named, row, tip
 from fdagui.plugin import Method
 
 _HEADINGS = {
+    "analysis": "Questions",
     "preprocessor": "Clean the curves",
     "representation": "Smooth or summarise them",
     "selector": "Pick a few points",
     "classifier": "Predict",
     "regressor": "Predict",
     "reader": "Read files",
+    "picture": "Draw the curves",
+    "writer": "Write files",
     "simulator": "Simulate",
 }
 
@@ -35,10 +38,7 @@ class MethodList(FormDialog):
         methods: Iterable[type[Method]],
         on_choose: Callable[..., object] | None = None,
     ) -> None:
-        order = list(_HEADINGS.values())
-        self._methods = sorted(
-            methods, key=lambda m: (order.index(_HEADINGS[m.kind]), m.name().casefold())
-        )
+        self._methods = sorted(methods, key=lambda m: (_place(m), _heading(m), m.name().casefold()))
         self._listed: list[type[Method] | None] = []
         self.search = named(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the methods"
@@ -82,8 +82,8 @@ class MethodList(FormDialog):
         ]
         self._listed, heading = [], ""
         for method in found:
-            if heading != _HEADINGS[method.kind]:
-                heading = _HEADINGS[method.kind]
+            if heading != _heading(method):
+                heading = _heading(method)
                 item = QListWidgetItem(heading.upper(), self.list)
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
                 item.setFont(QFont(self.font().family(), -1, QFont.Weight.DemiBold))
@@ -100,3 +100,12 @@ class MethodList(FormDialog):
     def _describe(self, position: int) -> None:
         if position >= 0 and (method := self._listed[position]):
             self._help.setHtml(method_help(method))
+
+
+def _heading(method: type[Method]) -> str:
+    return _HEADINGS.get(method.kind, method.kind)
+
+
+def _place(method: type[Method]) -> int:
+    """A kind that a plugin brings comes last."""
+    return [*_HEADINGS.values(), _heading(method)].index(_heading(method))

@@ -1,15 +1,10 @@
-"""How a model is tested, and how an early decision is looked for."""
+"""How a model is tested."""
 
 from PySide6.QtWidgets import QWidget
 
-from fdagui.data import InputError
-from fdagui.gui.dialogs.form import FormDialog, count_field, number_in, text_field
+from fdagui.gui.dialogs.form import FormDialog, count_field, text_field
 from fdagui.gui.widgets import Choice, form, holding
-from fdagui.plugin.registry import registry
-from fdagui.predict.early.search import DEFAULT_MARGIN
 from fdagui.predict.validation.settings import MOST_PERMUTATIONS, MOST_REPEATS, Plan
-from fdagui.recipes.building import obstacle
-from fdagui.workspace.run_queue import RunQueue
 from fdagui.workspace.workspace import Workspace
 
 _SCHEMES = (
@@ -84,54 +79,3 @@ def ask_validation(parent: QWidget, workspace: Workspace) -> None:
     )
     show_rows()
     FormDialog(parent, "Validation", explanation, fields, None, on_accept=apply)
-
-
-def ask_early(parent: QWidget, workspace: Workspace, runner: RunQueue) -> None:
-    target = workspace.target
-    if not target or not target.classes:
-        raise InputError(
-            "An early decision is a choice between classes. Choose a column of classes under "
-            "Predict, or make one with Edit ▸ Cut a number into classes."
-        )
-    own = (
-        []
-        if workspace.recipe_fault or obstacle(workspace.recipe, "classification")
-        else [str(workspace.recipe)]
-    )
-    recipe = Choice("Recipe", lambda _: None, "It is fitted afresh on each start of the curve.")
-    default = registry().defaults().early
-    recipe.offer([*((f"yours: {text}", text) for text in own), (f"the usual: {default}", default)])
-    rule = Choice("Stop when", lambda name: layout.setRowVisible(margin, name == "margin"))
-    rule.offer(
-        [
-            ("little is lost against the whole curve", "margin"),
-            ("a Wilcoxon test finds no loss", "wilcoxon"),
-        ]
-    )
-    margin = text_field("Largest loss of AUC", f"{DEFAULT_MARGIN:g}")
-    repeats = count_field(
-        "Resamples", 0, 0, MOST_REPEATS, "How many random test sets judge each time"
-    )
-    repeats.setSpecialValueText("automatic")
-    layout = form(recipe, rule, margin, repeats)
-
-    def run() -> None:
-        loss = (
-            number_in(margin.text(), "The loss")
-            if rule.currentData() == "margin"
-            else DEFAULT_MARGIN
-        )
-        runner.find_earliest(
-            recipe.currentData(),
-            rule=rule.currentData(),
-            margin=loss,
-            repeats=repeats.value() or None,
-        )
-
-    explanation = (
-        f"How soon can “{target.name}” be told? Models that see only the start of each curve are "
-        "compared with one that sees it all."
-    )
-    FormDialog(
-        parent, "Decide early", explanation, layout, None, verb="Run", on_accept=run, width=500
-    )

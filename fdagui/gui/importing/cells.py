@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel
 
 from fdagui.gui.theme import theme
 from fdagui.gui.views.colours import colour_of
-from fdagui.gui.views.table import Grid, Index
+from fdagui.gui.views.table import Index, TableWidget
 from fdagui.gui.widgets import tip
 from fdagui.plugin import Preview, Role
 
@@ -50,7 +50,7 @@ class _Cells(QAbstractTableModel):
         return names[section] if role == Qt.ItemDataRole.DisplayRole else None
 
 
-class CellsView(Grid):
+class CellsView(TableWidget):
     def __init__(self) -> None:
         self._cells = _Cells()
         super().__init__(self._cells, "The table in the file")
@@ -72,7 +72,9 @@ class CellsView(Grid):
         )
         if moved:
             self.verticalScrollBar().setValue(0)
-            self.scrollTo(self._cells.index(max(0, start - 3), 0), Grid.ScrollHint.PositionAtTop)
+            self.scrollTo(
+                self._cells.index(max(0, start - 3), 0), TableWidget.ScrollHint.PositionAtTop
+            )
 
 
 def legend() -> QLabel:

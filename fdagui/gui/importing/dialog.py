@@ -11,7 +11,6 @@ from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.importing.attempt import Attempt, Attempted, attempt, in_window_words, unmatched
 from fdagui.gui.importing.cells import CellsView, legend
 from fdagui.gui.importing.options import OptionsPanel
-from fdagui.gui.selection import CurveSelection
 from fdagui.gui.views.plot import PlotView
 from fdagui.gui.widgets import (
     Choice,
@@ -31,6 +30,7 @@ from fdagui.gui.worker import Latest
 from fdagui.plugin import Value
 from fdagui.storage.reading import BadFiles
 from fdagui.storage.reading.batch import short_name
+from fdagui.workspace.selection import CurveSelection
 
 _PAUSE_MS = 300
 """Typing starts no reading until it pauses for this long."""

@@ -1,20 +1,19 @@
-"""The analysis panel: one click to the best model, or a recipe of one's own."""
+"""The analysis panel: what to ask of the curves, the few settings of that question, and Run."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMenu, QPushButton
 
 from fdagui.gui.commands.actions import Actions
-from fdagui.gui.dialogs.validation import ask_validation, validation_name
+from fdagui.gui.panels.question_form import QuestionForm
 from fdagui.gui.panels.recipe import RecipeEditor
+from fdagui.gui.settings import settings
 from fdagui.gui.widgets import (
-    Choice,
     button,
+    clear,
     column,
-    form,
+    holding,
     label,
     literal,
     row,
@@ -23,100 +22,156 @@ from fdagui.gui.widgets import (
     styled,
     tip,
 )
+from fdagui.plugin import Analysis
 from fdagui.plugin.registry import registry
+from fdagui.recipes.applying import curve_steps
 from fdagui.recipes.building import obstacle, recipe_of
-from fdagui.workspace.annotations import marked_test_sets
+from fdagui.recipes.text import Recipe
+from fdagui.recipes.wording import in_words
 from fdagui.workspace.workspace import Workspace
 
-_USUAL = ("kfold:5", 1), ("kfold:10", 1), ("kfold:5", 5), ("loo", 1)
+_SUGGESTED = 0.5
+"""The suitability from which a question is marked."""
 
 
 class AnalysisPanel(QFrame):
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
         self._workspace = workspace
-        self.find_best = actions.button("find_best", "Find best model", "primary", "auto-fix")
-        self.find_best.setMinimumHeight(36)
-        self.early = actions.button("early", "Decide early…", "link", "timer-outline")
-        self.presets = QMenu(self, toolTipsVisible=True)
-        self.presets.aboutToShow.connect(self._offer_presets)
-        presets = button(
-            "Presets",
-            lambda: None,
-            "Start from a recipe that suits your kind of curve",
-            "link",
-            "book-open-outline",
-        )
-        presets.setMenu(self.presets)
+        self.questions: dict[str, QPushButton] = {}
+        self._listed: object = None
+        self._exclusive, self._list = QButtonGroup(self), column(spacing=0)
+        self.form: QuestionForm | None = None
+        self._form_place = column()
         self.editor = RecipeEditor(workspace)
-        self.add_step = actions.button("add_step", "Add step", symbol="plus")
-        self.run = actions.button("run", "Run", symbol="play")
-        self.hint = label(role="muted", wrap=True)
-        self.fault = label(role="error", wrap=True)
-        self.validation = Choice(
-            "Validation",
-            self._choose_validation,
-            "How curves are held out to test the model. Tuning never sees them.",
-        )
-        self._validations: list[dict[str, Any]] = []
-        steps = column(self.editor, self.editor.text, self.hint, None)
-        layout = column(
-            row(label("ANALYSIS", "heading"), None, self.early),
-            self.find_best,
-            row(label("or build a recipe", "muted"), None, presets),
-            area := scrolling(steps),
-            self.fault,
-            row(self.add_step, self.run),
-            form(self.validation),
-            margin=10,
-        )
+        self.run = actions.button("run", "Run", "primary", "play")
+        self.run.setMinimumHeight(32)
+        self.hint, self.fault = label(role="muted", wrap=True), label(role="error", wrap=True)
+        self._recipe = self._recipe_part(actions)
+        rule = styled(QFrame(), "rule")
+        self._area = area = scrolling(column(self._list, rule, self._form_place, self._recipe, None))
+        heading = label("WHAT DO YOU WANT TO KNOW?", "heading")
+        layout = column(heading, area, self.hint, self.fault, self.run, margin=10)
         layout.setStretchFactor(area, 1)
         styled(self, "panel").setLayout(layout)
-        for signal in (workspace.data_changed, workspace.plan_changed):
-            signal.connect(self._offer_validations)
-            signal.connect(self._explain)
+        for event in (
+            workspace.data_changed,
+            workspace.plan_changed,
+            workspace.question_changed,
+            workspace.runs_changed,
+        ):
+            event.connect(self._refresh)
         workspace.recipe_changed.connect(self._explain)
         workspace.step_added.connect(self.editor.unfold)
         self.editor.unfolded.connect(
             lambda card: QTimer.singleShot(30, card, lambda: area.ensureWidgetVisible(card, 0, 0))
         )
 
+    def _recipe_part(self, actions: Actions) -> QFrame:
+        self._recipe_title = label()
+        self._in_words = label(role="muted", wrap=True)
+        self.add_step = actions.button("add_step", "Add step", "link")
+        self.presets = QMenu(self, toolTipsVisible=True)
+        self.presets.aboutToShow.connect(self._offer_presets)
+        help = "Start from steps that suit your kind of curve"
+        presets = button("Presets", lambda: None, help, "link")
+        presets.setMenu(self.presets)
+        self.as_text = button("As text", self._show_text, "Read or type the recipe's text", "link")
+        self.as_text.setCheckable(True)
+        self.as_text.setChecked(bool(settings().value("recipe as text", False, bool)))
+        self.editor.text.setVisible(self.as_text.isChecked())
+        self.clear = button("Clear", partial(self._workspace.set_recipe, Recipe(())), role="link")
+        return holding(
+            column(
+                row(self._recipe_title, self._in_words, spacing=8),
+                self.editor,
+                row(self.add_step, presets, self.as_text, self.clear, None, spacing=0),
+                self.editor.text,
+                spacing=3,
+            )
+        )
+
+    def _show_text(self) -> None:
+        settings().setValue("recipe as text", self.as_text.isChecked())
+        text = self.editor.text
+        text.setVisible(self.as_text.isChecked())
+        text.setFocus()
+        QTimer.singleShot(30, text, lambda: self._area.ensureWidgetVisible(text, 0, 0))
+
+    def _refresh(self) -> None:
+        workspace, question = self._workspace, self._workspace.question
+        if self._listed != list(workspace.questions.items()):
+            self._list_questions()
+        if self.form and self.form.question is question:
+            self.form.refresh()
+        else:
+            if self.form:
+                self.form.stop_listening()
+            clear(self._form_place)
+            self.form = QuestionForm(workspace, question) if question else None
+            if self.form:
+                self._form_place.addWidget(self.form)
+        if question:
+            self.questions[question.id].setChecked(True)
+        self._explain()
+
+    def _list_questions(self) -> None:
+        self._listed = scored = list(self._workspace.questions.items())
+        clear(self._list)
+        self.questions = {}
+        for position, (question, suitability) in enumerate(scored):
+            suggested = suitability >= _SUGGESTED or (suitability > 0 and not position)
+            made = self.questions[question.id] = self._question_button(question, suggested)
+            made.setProperty("unsuited", suitability <= 0)
+            self._exclusive.addButton(made)
+            self._list.addWidget(made)
+
+    def _question_button(self, question: type[Analysis], suggested: bool) -> QPushButton:
+        choose = partial(self._workspace.choose_question, question.id)
+        made = button(question.name(), choose, question.summary(), "question")
+        made.setCheckable(True)
+        if suggested:
+            mark = label("suggested", "tag")
+            mark.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            made.setLayout(row(None, mark))
+            made.setAccessibleDescription("Suggested for these data")
+        return made
+
     def _explain(self) -> None:
         workspace = self._workspace
-        steps, whole = workspace.recipe.steps, workspace.recipe.steps and workspace.recipe.goals
-        wrong = workspace.recipe_fault or (workspace.recipe_obstacle if whole else "")
-        say(self.fault, wrong)
-        self.early.setVisible(workspace.goal == "classification")
-        start = (
-            "A recipe is a few steps that end in a predictor. Add steps, or start from a preset."
-        )
-        say(self.hint, "" if wrong else workspace.recipe_obstacle if steps else start)
+        question, field, steps = workspace.question, workspace.recipe_field, workspace.recipe.steps
+        whole = field is not None and field.role == "recipe"
+        reason = workspace.obstacle()
+        # A form that is only unfinished has no fault.
+        wrong = workspace.field_fault or workspace.recipe_fault or (steps and workspace.recipe.goals)
+        say(self.fault, reason if wrong else "")
+        say(self.hint, "" if wrong else reason)
+        text = "Run this recipe" if whole and steps else question.action if question else "Run"
+        self.run.setText(literal(text))
+        self.run.setAccessibleName(text)
+        self._recipe.setVisible(field is not None)
+        self.clear.setVisible(bool(workspace.recipe_text))
+        if field:
+            usual = field.default if isinstance(field.default, str) else ""
+            self._recipe_title.setText("Recipe" if whole else "Prepare")
+            self._recipe_title.setToolTip(tip(field.help))
+            unasked = in_words(usual) or ("chosen for you" if whole else "curves as they are")
+            self._in_words.setText("" if steps else unasked)
+            example = "snv | pls" if whole else "snv | savgol"
+            self.editor.text.setPlaceholderText(f"such as  {example}")
 
     def _offer_presets(self) -> None:
+        workspace, field = self._workspace, self._workspace.recipe_field
         self.presets.clear()
+        offered = set[str]()
         for preset in registry().presets():
-            recipe = recipe_of(preset.recipe)
-            if recipe and not obstacle(recipe, self._workspace.goal):
-                action = self.presets.addAction(
-                    literal(preset.title), partial(self._workspace.set_recipe, recipe)
-                )
-                action.setToolTip(tip(f"{preset.description}\n{preset.recipe}"))
-
-    def _offer_validations(self) -> None:
-        plan = self._workspace.plan
-        options = [{"cv": cv, "repeats": n, "test": None, "permutations": 0} for cv, n in _USUAL]
-        options += [{**options[0], "test": test} for test in marked_test_sets(self._workspace.data)]
-        current = {name: getattr(plan, name) for name in options[0]}
-        self._validations = options + [current] * (current not in options)
-        names = [validation_name(replace(plan, **option)) for option in self._validations]
-        self.validation.offer(
-            [*((name, k) for k, name in enumerate(names)), ("Other…", -1)],
-            self._validations.index(current),
-        )
-
-    def _choose_validation(self, position: int) -> None:
-        if position < 0:
-            self._offer_validations()
-            ask_validation(self, self._workspace)
-        else:
-            self._workspace.set_plan(**self._validations[position])
+            recipe, title = recipe_of(preset.recipe), preset.title
+            if recipe and field and field.role == "steps":
+                recipe = Recipe(curve_steps(recipe))
+                title = in_words(str(recipe))
+            elif recipe and obstacle(recipe, workspace.goal):
+                continue
+            if recipe and recipe.steps and title not in offered:
+                offered.add(title)
+                action = self.presets.addAction(literal(title), partial(workspace.set_recipe, recipe))
+                action.setToolTip(tip(f"{preset.title}: {preset.description}\n{recipe}"))

@@ -11,7 +11,7 @@ from fdagui.data.columns import cell_text, is_numeric
 from fdagui.gui import exports
 from fdagui.gui.dialogs.messages import tell
 from fdagui.gui.theme import theme
-from fdagui.gui.views.table import LEFT, RIGHT, Grid, Index, Role
+from fdagui.gui.views.table import LEFT, RIGHT, Index, Role, TableWidget
 from fdagui.gui.widgets import tip
 from fdagui.gui.worker import Latest
 from fdagui.plugin.views import Cell
@@ -125,7 +125,7 @@ def _brief(cell: Cell) -> str:
     return f"{cell:.6g}" if isinstance(cell, float) and cell % 1 > 0 else cell_text(cell)
 
 
-class CurveTable(Grid):
+class CurveTable(TableWidget):
     arranged = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -135,8 +135,10 @@ class CurveTable(Grid):
         self._query = ""
         self._syncing = False
         self._jobs = Latest(self)
-        self.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
-        self.setEditTriggers(Grid.EditTrigger.DoubleClicked | Grid.EditTrigger.EditKeyPressed)
+        self.setSelectionBehavior(TableWidget.SelectionBehavior.SelectRows)
+        self.setEditTriggers(
+            TableWidget.EditTrigger.DoubleClicked | TableWidget.EditTrigger.EditKeyPressed
+        )
         header = self.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)

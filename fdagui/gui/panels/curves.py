@@ -1,6 +1,6 @@
 """The curves panel: the data or a summary of them, before and after the recipe's first steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,32 +9,36 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 
 from fdagui.data import Dataset, Target
+from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.grid import PlotGrid
-from fdagui.gui.widgets import Choice, column, label, row, say, styled, tool
+from fdagui.gui.widgets import Choice, column, label, placeholder, row, say, styled, tool
 from fdagui.gui.worker import Latest
-from fdagui.plugin import Bundle, Plot, Task
+from fdagui.plugin import Image, Picture, Plot, Result, Strip
+from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Cancelled, Monitor
+from fdagui.recipes.applying import curve_steps
 from fdagui.recipes.text import Recipe
-from fdagui.running.pictures import (
-    CURVES,
-    MOST_PANELS,
-    PICTURES,
-    curve_steps,
-    explore,
-    overlays,
-)
-from fdagui.workspace.runs import has_views
+from fdagui.running.pictures import MOST_PANELS, draw
 from fdagui.workspace.workspace import Display, Workspace
 
 _TOOLS = {
     Tool.SELECT: ("cursor-default-outline", "Click a curve, or drag across several. Ctrl adds."),
     Tool.ZOOM: ("magnify-plus-outline", "Drag a box to zoom in. The wheel zooms too."),
     Tool.PAN: ("hand-back-right-outline", "Drag to move the plot. The middle button does too."),
-    Tool.CROP: ("crop", "Drag over the part of the curves to keep."),
 }
 _STAGES = ("Before and after", "both"), ("As read", "raw"), ("Processed", "processed")
+_PATIENCE_MILLISECONDS = 120
+
+
+class RangeTool(NamedTuple):
+    """Something to do with a stretch of x that the user drags over."""
+
+    name: str
+    symbol: str
+    help: str
+    use: Callable[[float, float], object]
 
 
 class _Request(NamedTuple):
@@ -42,55 +46,74 @@ class _Request(NamedTuple):
 
     data: Dataset
     target: Target | None
-    picture: str
+    picture: type[Picture]
     colour: str | None
     channel: int | None
-    stages: tuple[Recipe | None, ...]
+    stages: tuple[str, ...]
+    """The steps before each, as recipe text."""
 
     def plots(self, monitor: Monitor) -> tuple[list[Plot], str]:
         """Each stage's plots in turn, and why any are missing."""
-        colour = self.data.target(self.colour) if self.colour else None
-        colour = self.target if self.colour is None else colour
-        draw = partial(explore, self.data, self.picture, colour, channel=self.channel)
+        colour = self.target if self.colour is None else self.colour or None
+        after = partial(draw, self.picture(), self.data, colour=colour, channel=self.channel)
         drawn, fault = list[list[Plot]](), ""
-        for after in self.stages:
+        for steps in self.stages:
             try:
-                drawn.append(draw(after=after, target=self.target, task=Task(monitor=monitor)))
+                drawn.append(after(steps=steps, target=self.target, monitor=monitor))
             except Cancelled:
                 raise
             except Exception as error:
                 fault = "No preview: " * bool(drawn) + explained(error)[0]
         return [plot for plots in zip(*drawn, strict=False) for plot in plots], fault
 
+    def channel_of(self, position: int, plots: int) -> int:
+        """Each channel has as many plots as the others."""
+        shown = min(self.data.curves.channels, MOST_PANELS)
+        return position * shown // plots if self.channel is None else self.channel
+
 
 class CurvesPanel(QFrame):
-    def __init__(self, workspace: Workspace, crop_to: Callable[[float, float], None]) -> None:
+    def __init__(
+        self, workspace: Workspace, actions: Actions, range_tools: Sequence[RangeTool]
+    ) -> None:
         super().__init__()
         self._workspace = workspace
         self._jobs = Latest(self)
         self._asked: _Request | None = None
         self._plots: list[Plot] = []
-        self._drawn: object = None
+        self._drawn: tuple[Result | None, ...] = ()
         self.picture = self._choice("picture", "Picture", "How to look at the curves", 8)
         self.colour = self._choice("colour", "Colour by", "The column that gives the colours", 10)
         self.channel = self._choice("channel", "Channel", "The channels to show", 7)
         self.stage = self._choice("stage", "Preview", "Before or after the recipe's steps", 10)
         self.grid = PlotGrid(workspace.selection)
         self._exclusive = QButtonGroup(self)
-        self.tools = {each: self._tool_button(each) for each in _TOOLS}
-        self.message = label(role="error", wrap=True)
-        fit = tool("fit-to-screen-outline", "Show all", self.grid.fit, "Show all (double-click)")
+        self._range_tools = {each.name: each for each in range_tools}
+        self._tool = ""
+        self.tools: dict[str, QToolButton] = {}
+        for each, (symbol, help) in _TOOLS.items():
+            self._add_tool(each.value.capitalize(), symbol, help, each)
+        for name, symbol, help, _ in range_tools:
+            self._add_tool(name, symbol, help, Tool.RANGE)
+        self.message, self.drawing = label(role="error", wrap=True), placeholder("Drawing…")
+        fit = actions.tool("fit", "fit-to-screen-outline")
         save = tool("tray-arrow-down", "Save this figure", self.grid.save_figure)
+        self.enlarge = actions.tool("enlarge_curves", "arrow-expand-vertical")
         choices = row(self.picture, self.colour, self.channel, self.stage, spacing=4)
-        heading = row(choices, None, row(*self.tools.values(), fit, save, spacing=0))
-        layout = column(heading, self.message, self.grid, spacing=4, margin=10)
-        layout.setContentsMargins(10, 8, 10, 4)
-        layout.setStretchFactor(self.grid, 1)
+        heading = row(choices, None, row(*self.tools.values(), fit, save, self.enlarge, spacing=0))
+        layout = column(heading, self.message, self.drawing, self.grid, spacing=2)
+        layout.setContentsMargins(10, 6, 10, 2)
+        for stretching in (self.drawing, self.grid):
+            layout.setStretchFactor(stretching, 1)
         styled(self, "panel").setLayout(layout)
         say(self.message, "")
-        self.tools[Tool.SELECT].click()
-        self.grid.cropped.connect(crop_to)
-        self.grid.cropped.connect(self.tools[Tool.SELECT].click)
+        self.drawing.hide()
+        self._select = self.tools[Tool.SELECT.value.capitalize()]
+        self._select.click()
+        self.grid.range_dragged.connect(self._use_range)
+        # An old picture must not stand for long under a new name, nor a quick one flicker.
+        self._overdue = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._overdue.timeout.connect(partial(self._set_waiting, True))
         # Several changes often come together, and one drawing serves them all.
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh)
@@ -104,12 +127,24 @@ class CurvesPanel(QFrame):
         choice.setMinimumWidth(60)
         return choice
 
-    def _tool_button(self, chosen: Tool) -> QToolButton:
-        (symbol, help), name = _TOOLS[chosen], chosen.value.capitalize()
-        made = tool(symbol, name, lambda: self.grid.use_tool(chosen), f"{name}\n{help}")
-        made.setCheckable(True)
-        self._exclusive.addButton(made)
-        return made
+    def _add_tool(self, name: str, symbol: str, help: str, dragging: Tool) -> None:
+        def take() -> None:
+            self._tool = name
+            self.grid.use_tool(dragging)
+
+        self.tools[name] = tool(symbol, name, take, f"{name}\n{help}")
+        self.tools[name].setCheckable(True)
+        self._exclusive.addButton(self.tools[name])
+
+    def _use_range(self, low: float, high: float) -> None:
+        chosen = self._range_tools[self._tool]
+        self._select.click()
+        chosen.use(low, high)
+
+    def _set_waiting(self, waiting: bool) -> None:
+        self._overdue.stop()
+        self.grid.setVisible(not waiting)
+        self.drawing.setVisible(waiting)
 
     def _forget_other_curves(self) -> None:
         """Until the new plots are ready, old ones must not select rows that mean other curves."""
@@ -123,58 +158,71 @@ class CurvesPanel(QFrame):
         workspace, display = self._workspace, self._workspace.display
         if not workspace.has_data:
             return
-        steps = Recipe(curve_steps(workspace.recipe))
-        stages = {"raw": (None,), "processed": (steps,), "both": (None, steps)}
-        shown = stages[display.stage if steps.steps else "raw"]
+        pictures = registry().of_kind(Picture)
+        if not pictures:
+            self._asked = None
+            self._show(([], "No plugin that draws the curves is turned on."))
+            return
+        picture = pictures.get(display.picture) or next(iter(pictures.values()))
+        steps = str(Recipe(curve_steps(workspace.recipe)))
+        stages = {"raw": ("",), "processed": (steps,), "both": ("", steps)}
+        shown = stages[display.stage if steps else "raw"]
         asked = _Request(
-            workspace.data,
-            workspace.target,
-            display.picture,
-            display.colour,
-            display.channel,
-            shown,
+            workspace.data, workspace.target, picture, display.colour, display.channel, shown
         )
-        if asked == self._asked and self.stage.isHidden() != bool(steps.steps):
+        if asked == self._asked and self.stage.isHidden() != bool(steps):
             self._draw()
             return
+        if self._asked and asked[2:] != self._asked[2:]:
+            self._overdue.start()
         self._asked = asked
-        self._offer_choices(workspace.data, display)
-        self.stage.setVisible(bool(steps.steps))
+        self.picture.offer([(each.name(), id) for id, each in pictures.items()], picture.id)
+        self._offer_choices(workspace.data, display, picture)
+        self.stage.setVisible(bool(steps))
         self._jobs.start(asked.plots, self._show)
 
-    def _offer_choices(self, data: Dataset, display: Display) -> None:
-        self.picture.offer([(name, name) for name in PICTURES], display.picture)
-        columns = [(f"Colour: {name}", name) for name in data.columns]
-        self.colour.offer([("Colour: target", None), *columns, ("One colour", "")], display.colour)
+    def _offer_choices(self, data: Dataset, display: Display, picture: type[Picture]) -> None:
+        # The target's entry follows the target.
+        target = self._workspace.plan.target
+        columns = [(f"Colour: {name}", None if name == target else name) for name in data.columns]
+        chosen = None if display.colour == target else display.colour
+        self.colour.offer([*columns, ("One colour", "")], chosen)
         self.colour.setVisible(bool(columns))
         names = [(name, k) for k, name in enumerate(data.curves.axes.channels)]
         every = "All channels" if len(names) <= MOST_PANELS else f"First {MOST_PANELS} channels"
         self.channel.offer([(every, None), *names], display.channel)
         self.channel.setVisible(len(names) > 1)
         self.stage.offer(_STAGES, display.stage)
-        self.tools[Tool.CROP].setEnabled(display.picture != "FPCA scores")
-        if not self.tools[self.grid.tool].isEnabled():
-            self.tools[Tool.SELECT].click()
+        for name in self._range_tools:
+            self.tools[name].setEnabled(picture.along_x)
+        if not self.tools[self._tool].isEnabled():
+            self._select.click()
 
     def _show(self, answer: tuple[list[Plot], str]) -> None:
-        self._plots, self._drawn = answer[0], None
+        self._plots, self._drawn = answer[0], ()
         say(self.message, answer[1])
         self._draw()
+        self._set_waiting(False)
 
     def _draw(self) -> None:
-        """With what matters to the shown result, if that was made from these data."""
-        workspace, display = self._workspace, self._workspace.display
+        """With the shown result's strips, if it was made from these data."""
+        workspace, asked = self._workspace, self._asked
         entry, result = workspace.shown.entry, workspace.shown.result
-        fresh = entry and result and has_views(result) and not workspace.is_stale(entry)
-        result = result if fresh and display.importance and display.picture == CURVES else None
-        if self._drawn == (result, display.reverse_x):
+        fresh = entry and result and result.is_complete and not workspace.is_stale(entry)
+        result = result if fresh and workspace.display.importance else None
+        if self._drawn == (result,):
             return
-        self._drawn = result, display.reverse_x
-        extra, plots = overlays(result.sections) if result else {}, []
-        for plot in self._plots:
-            layers = plot.layers
-            if isinstance(layers[0], Bundle) and plot.title.partition(":")[0] == CURVES:
-                layers += extra.get(layers[0].channel, ())
-            reverse = display.reverse_x and plot.x_label == workspace.data.curves.axes.x_label
-            plots.append(replace(plot, layers=layers, reverse_x=reverse))
-        self.grid.draw(plots, paired=bool(self._asked and len(self._asked.stages) > 1))
+        self._drawn = (result,)
+        strips, plots = _strips(result) if result else {}, []
+        for position, plot in enumerate(self._plots):
+            channel = asked.channel_of(position, len(self._plots)) if asked else 0
+            strip = strips.get((plot.x_label, channel))
+            takes_it = strip and not any(isinstance(layer, Image) for layer in plot.layers)
+            plots.append(replace(plot, strip=strip) if takes_it else plot)
+        self.grid.draw(plots, paired=bool(asked and len(asked.stages) > 1))
+
+
+def _strips(result: Result) -> dict[tuple[str, int], Strip]:
+    """The first for each horizontal axis and channel."""
+    plots = [view for each in result.sections for view in each.views if isinstance(view, Plot)]
+    return {(p.x_label, p.strip.channel): p.strip for p in reversed(plots) if p.strip}

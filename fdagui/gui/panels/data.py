@@ -1,10 +1,11 @@
-"""The data panel: what was read, what to predict, and the table of curves."""
+"""The data panel: what was read, and the table of curves."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QLineEdit
 
 from fdagui.data import counted
-from fdagui.data.columns import is_numeric
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.reading import show_text
 from fdagui.gui.panels.curve_table import CurveTable
@@ -17,9 +18,11 @@ from fdagui.workspace.workspace import Workspace
 _EDITS = (
     ("exclude", "include", "relabel"),
     ("add_column", "add_labels", "cut"),
-    ("average", "crop", "axes"),
+    ("average", "crop"),
+    ("axes", "colours"),
 )
-_NOTE_LETTERS = 110
+_NOTE_LETTERS, _MOST_WARNINGS = 130, 2
+_ROUTINE = ("credit", "edit")
 
 
 class DataPanel(QFrame):
@@ -29,23 +32,13 @@ class DataPanel(QFrame):
         self._jobs = Latest(self)
         self._remarks = Remarks((), None)
         self._name, self._summary = Elided(role="title"), label(role="muted", wrap=True)
-        self.target = Choice(
-            "Predict",
-            lambda name: workspace.set_plan(target=name, goal=None),
-            "The column that the curves should predict (the target, or response).",
-        )
-        self.task = Choice(
-            "Treat as",
-            lambda task: workspace.set_plan(goal=task),
-            "Amounts are predicted by regression, and classes by classification.",
-        )
         self.group = Choice(
             "Same sample",
             lambda name: workspace.set_plan(group=name),
             "Curves with the same value here are replicates. They are never split between "
             "learning and testing (grouped cross-validation), which would flatter the score.",
         )
-        self._form = form(self.target, self.task, self.group)
+        self._form = form(self.group)
         self._no_columns = actions.button("add_labels", "Add labels from a file…")
         self.search = named(
             QLineEdit(placeholderText="Filter", clearButtonEnabled=True),
@@ -92,18 +85,10 @@ class DataPanel(QFrame):
         workspace.selection.changed.connect(self._show_count)
 
     def _refresh(self) -> None:
-        data, plan, target = self._workspace.data, self._workspace.plan, self._workspace.target
+        data, target = self._workspace.data, self._workspace.target
         self._name.setText(data.name)
         self._summary.setText("\n".join(data.summary.rsplit(", ", 1)))
-        self.target.offer(
-            [(name, name) for name in data.columns] or [("no labels yet", "")], plan.target
-        )
-        self.target.setEnabled(bool(data.columns))
         self._no_columns.setVisible(not data.columns)
-        self.task.offer(
-            [("amounts", "regression"), ("classes", "classification")], self._workspace.goal
-        )
-        self._form.setRowVisible(self.task, bool(target) and is_numeric(data.columns[plan.target]))
         self._show_remarks(Remarks(data.notes, self._remarks.replicate_column))
         self._jobs.start(lambda _: remarks(data, target), self._show_remarks)
 
@@ -120,8 +105,7 @@ class DataPanel(QFrame):
         self.group.offer(
             [(automatic, None), ("none", NO_GROUPS), *((n, n) for n in columns)], plan.group
         )
-        first = found.notes[0] if found.notes else ""
-        say(self.note, first if len(first) <= _NOTE_LETTERS else f"{first[:_NOTE_LETTERS]}…")
+        say(self.note, _warnings(self._workspace.data.notes, found.notes))
         self._all_notes.setText(counted(len(found.notes), "note"))
         self._show_count()
 
@@ -144,3 +128,14 @@ class DataPanel(QFrame):
 
     def _offer_edits(self, place: QPoint) -> None:
         self._menu.popup(self.table.viewport().mapToGlobal(place))
+
+
+def _warnings(own: Sequence[str], every: Sequence[str]) -> str:
+    """What was repaired or lost in reading comes first. Credits and edits are no news."""
+    news = [n for n in dict.fromkeys((*own, *every)) if getattr(n, "code", "") not in _ROUTINE]
+    lines = [
+        n if len(n) <= _NOTE_LETTERS else f"{n[:_NOTE_LETTERS]}…" for n in news[:_MOST_WARNINGS]
+    ]
+    if more := len(news) - len(lines):
+        lines.append(f"And {more} more: see the notes.")
+    return "\n".join(lines)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.commands.editing import Editing
 from fdagui.gui.panels.analysis import AnalysisPanel
-from fdagui.gui.panels.curves import CurvesPanel
+from fdagui.gui.panels.curves import CurvesPanel, RangeTool
 from fdagui.gui.panels.data import DataPanel
 from fdagui.gui.panels.results import ResultsPanel
 from fdagui.gui.panels.runs import RunsPanel
@@ -15,15 +15,18 @@ from fdagui.gui.widgets import column
 from fdagui.workspace.workspace import Workspace
 
 _SIDE_SHARE = 0.17
-_NARROWEST_SIDE = 280
+_NARROWEST_SIDE = 270
+_LOWEST_CURVES, _LOWEST_RESULTS, _LOWEST_RUNS = 250, 100, 170
 
 
 class Panels(QWidget):
     def __init__(self, workspace: Workspace, actions: Actions, editing: Editing) -> None:
         super().__init__()
         self._workspace = workspace
+        crop = "Drag over the part of the curves to keep."
+        range_tools = [RangeTool("Crop", "crop", crop, editing.crop_to)]
         self.data = DataPanel(workspace, actions)
-        self.curves = CurvesPanel(workspace, editing.crop_to)
+        self.curves = CurvesPanel(workspace, actions, range_tools)
         self.results = ResultsPanel(workspace, actions)
         self.analysis = AnalysisPanel(workspace, actions)
         self.runs = RunsPanel(workspace, actions)
@@ -37,11 +40,14 @@ class Panels(QWidget):
         self.setContentsMargins(8, 0, 8, 0)
         for name, splitter in self.splitters.items():
             splitter.splitterMoved.connect(lambda *_, name=name: self._remember(name))
-        # Among the runs, Delete removes a run.
-        actions["exclude"].setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        for part in (self.data, middle):
-            part.addAction(actions["exclude"])
+        self._reading_results = False
+        self._last_shown = workspace.shown
         workspace.runs_changed.connect(self._suit_runs)
+        workspace.shown_changed.connect(self._follow_shown)
+        self.results.tabs.tabBarClicked.connect(lambda: self._give_room(True))
+        for choice in (self.curves.picture, self.curves.channel, self.curves.stage):
+            choice.activated.connect(lambda: self._give_room(False))
+        workspace.step_added.connect(lambda _: self._give_room(False))
 
     def showEvent(self, event: object) -> None:
         if not self._laid_out:
@@ -52,13 +58,21 @@ class Panels(QWidget):
         settings().remove("splitters")
         self._lay_out()
 
-    def enlarge(self) -> None:
-        self.curves.setVisible(self.curves.isHidden())
+    def enlarge_results(self) -> None:
+        self._toggle(self.results, self.curves)
+
+    def enlarge_curves(self) -> None:
+        self._toggle(self.curves, self.results)
+
+    def _toggle(self, enlarged: QWidget, other: QWidget) -> None:
+        other.setVisible(other.isHidden())
+        enlarged.show()
 
     def _lay_out(self) -> None:
         width = self.window().width()
         side = max(_NARROWEST_SIDE, round(width * _SIDE_SHARE))
         self.curves.show()
+        self.results.show()
         self._size("across", [side, width - 2 * side - 28, side])
         self._share_height()
 
@@ -66,14 +80,35 @@ class Panels(QWidget):
         if bool(self._workspace.entries) != self._had_runs:
             self._share_height()
 
+    def _follow_shown(self) -> None:
+        if self._workspace.shown != self._last_shown:
+            self._last_shown = self._workspace.shown
+            self.results.show()
+            self._give_room(True)
+
+    def _give_room(self, to_results: bool) -> None:
+        """To what the user has just turned to."""
+        if to_results != self._reading_results:
+            self._reading_results = to_results
+            self._share_height()
+
     def _share_height(self) -> None:
-        """The curves have most of it until there is a result to read."""
         self._had_runs = bool(self._workspace.entries)
-        self._size("middle", [4_200, 5_800] if self._had_runs else [8_000, 2_000])
-        self._size("right", [6_000, 4_000] if self._had_runs else [8_000, 2_000])
+        height = self.splitters["middle"].height()
+        curves = (
+            max(_LOWEST_CURVES, round(0.36 * height))
+            if self._reading_results
+            else round(0.6 * height)
+        )
+        curves = curves if self._had_runs else height - _LOWEST_RESULTS
+        runs = max(_LOWEST_RUNS, round(0.3 * height)) if self._had_runs else _LOWEST_RESULTS
+        self._size("middle", [curves, height - curves])
+        self._size("right", [height - runs, runs])
 
     def _key(self, name: str) -> str:
-        return f"splitters/{name}" + "-results" * (name != "across" and self._had_runs)
+        """The user's own sizes are kept for each state."""
+        state = "-results" * self._had_runs + "-read" * (self._reading_results and name == "middle")
+        return f"splitters/{name}" + state * (name != "across")
 
     def _size(self, name: str, usual: list[int]) -> None:
         state = settings().value(self._key(name))

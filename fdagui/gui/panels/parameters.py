@@ -63,13 +63,13 @@ def _field(parameter: Parameter, on_change: Callable[[str], object]) -> QLineEdi
     def commit() -> None:
         if field.isModified():
             field.setModified(False)
-            on_change(_as_recipe_text(field.text().strip(), parameter))
+            on_change(as_recipe_text(field.text().strip(), parameter))
 
     field.editingFinished.connect(commit)
     return field
 
 
-def _as_recipe_text(typed: str, parameter: Parameter) -> str:
+def as_recipe_text(typed: str, parameter: Parameter) -> str:
     if parameter.type == "float" and re.fullmatch(r"-?\d+,\d+(e-?\d+)?", typed, re.IGNORECASE):
         return typed.replace(",", ".")
     listed = parameter.type != "text" and "," in typed and not typed.startswith("[")

@@ -25,6 +25,7 @@ from fdagui.gui.widgets import (
 )
 from fdagui.recipes.building import in_use, with_values
 from fdagui.recipes.text import Recipe, RecipeStep, is_auto, parse_values
+from fdagui.recipes.wording import settings_in_words
 from fdagui.workspace.workspace import Workspace
 
 
@@ -56,7 +57,7 @@ class StepCard(QFrame):
     def show_step(self, step: RecipeStep, unfolded: bool, keep_typing: bool) -> None:
         self.step = step
         self.fold.setIcon(icon("chevron-down" if unfolded else "chevron-right"))
-        say(self._given, "" if unfolded else str(step).removeprefix(step.method.id)[1:-1])
+        say(self._given, "" if unfolded else settings_in_words(step))
         if unfolded and not self._body:
             self._layout.addWidget(self._make_body())
         if self._body and self.form:
@@ -92,7 +93,7 @@ class RecipeEditor(QWidget):
         self._list = column(spacing=4)
         self.setLayout(self._list)
         self.text = named(
-            QLineEdit(placeholderText="or type one, such as  snv | pls"),
+            QLineEdit(),
             "Recipe as text",
             "The same text works on the command line and in Python.",
         )
@@ -137,8 +138,7 @@ class RecipeEditor(QWidget):
         text = self.text.text().strip()
         try:
             self._workspace.set_recipe(
-                Recipe.parse(text) if text and not is_auto(text) else Recipe(()),
-                "To run 'auto', press Find best model." * is_auto(text),
+                Recipe.parse(text) if text and not is_auto(text) else Recipe(())
             )
         except InputError as error:
             self._workspace.set_recipe(self._workspace.recipe, str(error))

@@ -1,34 +1,46 @@
-"""The results pane: one plain sentence, then a tab for each section of the result."""
+"""The results pane: the answer with its cautions, then a tab for each section of the result."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QApplication, QFrame
 
+from fdagui.data import listing
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.views.sections import SectionTabs
-from fdagui.gui.widgets import Elided, button, column, label, placeholder, row, say, styled
+from fdagui.gui.widgets import (
+    Elided,
+    button,
+    column,
+    label,
+    literal,
+    placeholder,
+    row,
+    say,
+    styled,
+)
 from fdagui.gui.worker import Latest
-from fdagui.plugin import Text, View
+from fdagui.plugin import Result, Text
 from fdagui.plugin.views import Section
-from fdagui.predict.ranking import ranking
-from fdagui.predict.validated import Result
-from fdagui.report.reproduce import AnyResult
-from fdagui.workspace.runs import RunEntry, RunState, ShownRuns, has_views
+from fdagui.predict.ranking import compared
+from fdagui.workspace.runs import RunEntry, RunState
 from fdagui.workspace.selection import CurveSelection
 from fdagui.workspace.workspace import Workspace
 
 _STALE = "Made from earlier data. Run it again to use the curves and labels as they are now."
-_CANDIDATE = "One of many that were tried, so its score may be lucky: report the search's own."
-_INVITATION = (
-    "Press Find best model to learn whether these curves predict “{}”,\n"
-    "how well, and from which part of the curve."
-)
-_NO_LABELS = (
-    "These curves have no labels yet, so there is nothing to predict.\n"
-    "Add labels from a file, or add a column under Edit."
-)
+_ONE_OF_MANY = "One of many that were tried, so its score may be lucky: report the run's own."
+_SO_FAR = "Still working. Cancel stops, and keeps what is done."
+
+
+class _Contents(NamedTuple):
+    headline: str = ""
+    verdict: str = ""
+    sections: Sequence[Section] = ()
+    selection: CurveSelection | None = None
+    message: str = ""
+    details: str = ""
+    """Of an unexpected error, to copy."""
 
 
 class ResultsPanel(QFrame):
@@ -38,154 +50,116 @@ class ResultsPanel(QFrame):
         self._jobs = Latest(self)
         self._showing: object = None
         self._details = ""
-        self.headline, self._name = Elided(role="headline"), Elided(role="muted")
-        self.verdict = label(wrap=True)
+        self._name = Elided(role="muted")
+        self.headline, self.verdict = label(role="headline", wrap=True), label(wrap=True)
         self.warning = label(role="warning", wrap=True)
         self.message = placeholder()
         self._copy_details = button(
             "Copy details", lambda: QApplication.clipboard().setText(self._details)
         )
+        self.add_columns = actions.button("add_results", "Add to the data", "link", "table-plus")
         self.tabs = SectionTabs()
         self._save = actions.tool("save_model", "content-save-outline")
-        enlarge = actions.tool("enlarge", "arrow-expand-vertical")
-        heading = row(
-            label("RESULTS", "heading"),
-            self._name,
-            None,
-            self._copy_details,
-            self._save,
-            enlarge,
-            spacing=8,
-        )
+        self.enlarge = actions.tool("enlarge", "arrow-expand-vertical")
+        tools = row(self.add_columns, self._copy_details, self._save, self.enlarge, spacing=2)
         layout = column(
-            heading,
+            row(label("RESULTS", "heading"), self._name, None, tools, spacing=8),
             self.headline,
             self.verdict,
             self.warning,
             self.message,
             self.tabs,
-            spacing=3,
-            margin=10,
+            spacing=2,
         )
-        layout.setContentsMargins(10, 6, 10, 6)
+        layout.setContentsMargins(10, 4, 10, 4)
         for stretching in (self.message, self.tabs):
             layout.setStretchFactor(stretching, 1)
         styled(self, "panel").setLayout(layout)
-        for signal in (workspace.shown_changed, workspace.data_changed, workspace.plan_changed):
-            signal.connect(self._refresh)
+        for event in (workspace.shown_changed, workspace.data_changed, workspace.question_changed):
+            event.connect(self._refresh)
 
     def _refresh(self) -> None:
         workspace, shown = self._workspace, self._workspace.shown
         entry, result = shown.entry, shown.result
-        self._name.setText(
-            shown.candidate.recipe if shown.candidate else entry.name if entry else ""
-        )
-        stale = any(map(workspace.is_stale, shown.entries))
-        say(self.warning, _STALE if stale else _CANDIDATE if shown.candidate else "")
-        linked = bool(entry and entry.data.ids == workspace.data.ids)
-        showing = (result, linked, entry.comment) if result and entry else None
+        self._name.setText(shown.name)
+        warnings = [_STALE] * any(map(workspace.is_stale, shown.entries))
+        warnings += [_ONE_OF_MANY] * shown.is_one_of_many_tried
+        warnings += [caution["text"] for caution in result.cautions] if result else []
+        say(self.warning, "\n".join(f"⚠ {text}" for text in warnings))
+        new = [f"“{name}”" for name in workspace.new_columns]
+        self.add_columns.setVisible(bool(new))
+        self.add_columns.setText(literal(f"Add {listing(new, 2)} to the data"))
+        self._save.setVisible(bool(result and result.models))
+        linked = bool(result and result.data.ids == workspace.data.ids)
+        showing = [(e.result, e.state, e.comment, workspace.is_stale(e)) for e in shown.compared]
+        showing += [(result or entry.result, entry.state, entry.comment, linked)] if entry else []
         if showing and showing == self._showing:
             return
         self._showing = showing
         self._jobs.drop()
         if result and entry:
-            self._show_result(entry, result, linked)
+            self._show_result(result, entry.comment, linked)
         elif shown.compared:
-            self._compare(shown)
+            self._compare(shown.compared)
         elif entry:
-            self._show_unfinished(entry)
+            self._show(_unfinished(entry))
         else:
-            self._show(
-                message=_INVITATION.format(workspace.plan.target)
-                if workspace.target
-                else _NO_LABELS
-            )
+            question = workspace.question
+            self._show(_Contents(message=question.summary() if question else ""))
 
-    def _show(
-        self,
-        headline: str = "",
-        verdict: str = "",
-        sections: Sequence[Section] = (),
-        selection: CurveSelection | None = None,
-        message: str = "",
-        details: str = "",
-    ) -> None:
-        say(self.headline, headline)
-        say(self.verdict, verdict)
-        say(self.message, message)
-        self._details = details
-        self._copy_details.setVisible(bool(details))
-        self.tabs.show_sections(sections, selection or CurveSelection())
-        self.tabs.setVisible(bool(sections))
+    def _show(self, contents: _Contents) -> None:
+        say(self.headline, contents.headline)
+        say(self.verdict, contents.verdict)
+        say(self.message, contents.message)
+        self._details = contents.details
+        self._copy_details.setVisible(bool(contents.details))
+        self.tabs.show_sections(contents.sections, contents.selection or CurveSelection())
+        self.tabs.setVisible(bool(contents.sections))
 
-    def _show_result(self, entry: RunEntry, result: AnyResult, linked: bool) -> None:
-        def show(sections: Sequence[Section]) -> None:
+    def _show_result(self, result: Result, comment: str, linked: bool) -> None:
+        answer = _Contents(result.headline, result.verdict)
+
+        def show(_: object = None) -> None:
             selection = self._workspace.selection if linked else CurveSelection(result.data.ids)
-            self._show(
-                result.headline, result.verdict, (*sections, *_notes(entry, result)), selection
-            )
+            sections = [each for each in (*result.sections, _notes(result, comment)) if each.views]
+            self._show(answer._replace(sections=sections, selection=selection))
             self._workspace.views_ready.emit()
 
         def fail(error: Exception) -> None:
             message, details = explained(error)
-            self._show(result.headline, result.verdict, message=message, details=details)
+            self._show(answer._replace(message=message, details=details))
 
-        if has_views(result):
-            show(result.sections)
+        if result.is_complete:
+            show()
         else:
-            self._show(result.headline, result.verdict, message="Drawing the figures…")
-            self._jobs.start(lambda _: result.sections, show, fail)
+            self._show(answer._replace(message="Drawing the figures…"))
+            self._jobs.start(result.complete, show, fail)
 
-    def _show_unfinished(self, entry: RunEntry) -> None:
-        if entry.error:
-            message, details = explained(entry.error)
-            self._show(
-                "This run could not be done",
-                message=f"{message}\n\nNothing was lost.",
-                details=details,
-            )
-        elif entry.result and entry.ranking:
-            advice = "Still searching. Cancel stops the search and keeps what is done."
-            so_far = Section(
-                "Recipes tried so far", (replace(entry.ranking, title="Ranking", caption=""),)
-            )
-            self._show(f"So far: {entry.result.headline}", advice, [so_far])
-        else:
-            waiting = entry.state is RunState.QUEUED
-            self._show(
-                message="Waiting for the run before it." if waiting else "Fitting and validating…"
+    def _compare(self, entries: Sequence[RunEntry]) -> None:
+        done = [entry for entry in entries if entry.state is RunState.DONE]
+        results = [entry.result for entry in done if entry.result]
+        names = [e.name + " (earlier data)" * self._workspace.is_stale(e) for e in done]
+        self._show(_Contents(message="Comparing…" if done else "None of these runs has finished."))
+        if done:
+            self._jobs.start(
+                lambda _: [Section("Comparison", tuple(compared(results, names)), "comparison")],
+                lambda sections: self._show(_Contents("Runs compared", sections=sections)),
             )
 
-    def _compare(self, shown: ShownRuns) -> None:
-        rivals: dict[tuple[str, str], list[tuple[Result, str]]] = {}
-        for entry in shown.compared:
-            if entry.state is RunState.DONE and isinstance(entry.result, Result):
-                name = entry.name + " (earlier data)" * self._workspace.is_stale(entry)
-                rivals.setdefault((entry.target, entry.result.task), []).append(
-                    (entry.result, name)
-                )
 
-        def work(_: object) -> list[View]:
-            return [
-                replace(ranking(*zip(*named, strict=True)), title=f"Predicting {target}")
-                for (target, _), named in rivals.items()
-            ]
-
-        if not rivals:
-            self._show(message="None of these runs has a score to compare yet.")
-            return
-        self._show(message="Comparing…")
-        self._jobs.start(
-            work,
-            lambda tables: self._show(
-                "Runs compared", sections=[Section("Comparison", tuple(tables))]
-            ),
-        )
+def _unfinished(entry: RunEntry) -> _Contents:
+    if entry.error:
+        message, details = explained(entry.error)
+        message += "\n\nNothing was lost."
+        return _Contents("This run could not be done", message=message, details=details)
+    if entry.result:
+        return _Contents(f"So far: {entry.result.headline}", _SO_FAR, entry.result.sections)
+    waiting = entry.state is RunState.QUEUED
+    return _Contents(message="Waiting for the run before it." if waiting else "Working…")
 
 
-def _notes(entry: RunEntry, result: AnyResult) -> list[Section]:
-    texts = [Text("Your comment", entry.comment)] if entry.comment else []
+def _notes(result: Result, comment: str) -> Section:
+    texts = [Text("Your comment", comment)] if comment else []
     if result.notes:
-        texts.append(Text("On the data and the validation", "\n\n".join(result.notes)))
-    count = len(result.notes) + bool(entry.comment)
-    return [Section(f"Notes ({count})", tuple(texts))] if texts else []
+        texts.append(Text("On the data and the analysis", "\n\n".join(result.notes)))
+    return Section(f"Notes ({len(result.notes) + bool(comment)})", tuple(texts), "notes")

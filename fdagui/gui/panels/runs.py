@@ -1,22 +1,22 @@
-"""The list of runs, best first, with the recipes that Auto tried beneath it."""
+"""The list of runs, the newest first, each with the results that led to it beneath it."""
 
 from typing import Any
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QKeySequence, QPainter, QShortcut
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QFont, QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
 
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.theme import theme
 from fdagui.gui.views.table import LEFT, Index, Role
 from fdagui.gui.widgets import column, label, named, placeholder, row, styled, tip
-from fdagui.predict.validated import Result
-from fdagui.recipes.building import recipe_of
-from fdagui.workspace.runs import RunEntry, RunState, ShownRuns
+from fdagui.plugin import Result
+from fdagui.workspace.runs import RunEntry, RunState, ShownRuns, results_beneath
 from fdagui.workspace.workspace import Workspace
 
 _DETAIL = Role.UserRole
 _STATES = {RunState.QUEUED: "Waiting", RunState.RUNNING: "Running…", RunState.FAILED: "Failed"}
+_REMOVING = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
 _MENU = (
     ("rename", "remove_run", "compare"),
     ("predict", "save_model"),
@@ -51,14 +51,30 @@ class _TwoLines(QStyledItemDelegate):
         painter.restore()
 
 
+class _RunTree(QTreeWidget):
+    """Here Delete removes a run. It takes the key before the window's shortcut can."""
+
+    def __init__(self, remove: QAction) -> None:
+        super().__init__()
+        self._remove = remove
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() in _REMOVING and not event.modifiers():
+            if event.type() == QEvent.Type.KeyPress:
+                self._remove.trigger()
+            event.accept()
+            return True
+        return super().event(event)
+
+
 class RunsPanel(QFrame):
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
         self._workspace = workspace
         self._shown: dict[QTreeWidgetItem, ShownRuns] = {}
-        self._folded: set[RunEntry] = set()
+        self._unfolded: set[RunEntry] = set()
         self._clicking = False
-        self.tree = named(QTreeWidget(), "Runs")
+        self.tree = named(_RunTree(actions["remove_run"]), "Runs")
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(14)
         self.tree.setUniformRowHeights(True)
@@ -76,15 +92,10 @@ class RunsPanel(QFrame):
             actions.tool("remove_run", "trash-can-outline"),
             spacing=0,
         )
-        layout = column(heading, self.tree, self._empty, spacing=4, margin=10)
+        layout = column(heading, self.tree, self._empty, spacing=2, margin=10)
+        layout.setContentsMargins(10, 6, 10, 6)
         layout.setStretchFactor(self._empty, 1)
         styled(self, "panel").setLayout(layout)
-        QShortcut(
-            QKeySequence("Del"),
-            self.tree,
-            actions["remove_run"].trigger,
-            context=Qt.ShortcutContext.WidgetShortcut,
-        )
         self.tree.itemSelectionChanged.connect(self._choose)
         self.tree.itemClicked.connect(self._choose)
         self.tree.itemDoubleClicked.connect(actions["rename"].trigger)
@@ -96,43 +107,17 @@ class RunsPanel(QFrame):
             signal.connect(self._refresh)
         workspace.shown_changed.connect(self._follow)
 
-    def _place(self, entry: RunEntry) -> tuple[bool, bool, bool, str, float]:
-        """Unfinished runs, then those on the present data by target and by loss."""
-        done = entry.state is RunState.DONE
-        loss = entry.result.loss if done and isinstance(entry.result, Result) else float("inf")
-        return (
-            entry.state is RunState.FAILED,
-            done,
-            self._workspace.is_stale(entry),
-            entry.target,
-            loss,
-        )
-
     def _refresh(self) -> None:
-        entries, tree = self._workspace.entries, self.tree
+        entries, shown, tree = self._workspace.entries, self._workspace.shown, self.tree
         scrolled = tree.verticalScrollBar().value()
         tree.blockSignals(True)
         self._shown = {}
-        self._folded &= set(entries)
+        self._unfolded &= set(entries)
         tree.clear()
-        several_targets = len({entry.target for entry in entries}) > 1
-        for entry in sorted(entries, key=self._place):
-            done = entry.state is RunState.DONE and entry.result
-            detail = [
-                "Earlier data" * self._workspace.is_stale(entry),
-                entry.target * several_targets,
-                _score(done.headline) if done else _STATES[entry.state],
-            ]
-            item = self._item(entry.name, " · ".join(filter(None, detail)), ShownRuns(entry))
+        for entry in reversed(entries):
+            item = self._item(ShownRuns(entry))
             tree.addTopLevelItem(item)
-            for each in getattr(entry.result, "candidates", ()):
-                simplest = "Simplest · " * (each is getattr(entry.result, "simplest", None))
-                item.addChild(
-                    self._item(
-                        each.recipe, simplest + _score(each.headline), ShownRuns(entry, each)
-                    )
-                )
-            item.setExpanded(entry not in self._folded and entry is self._workspace.shown.entry)
+            item.setExpanded(entry in self._unfolded or (entry is shown.entry and bool(shown.path)))
         tree.blockSignals(False)
         tree.setVisible(bool(entries))
         self._empty.setVisible(not entries)
@@ -140,17 +125,30 @@ class RunsPanel(QFrame):
         tree.verticalScrollBar().setValue(scrolled)
         self._follow()
 
-    def _item(self, name: str, detail: str, shown: ShownRuns) -> QTreeWidgetItem:
+    def _item(self, shown: ShownRuns) -> QTreeWidgetItem:
+        entry, result, name = shown.entry, shown.result, shown.name
+        assert entry
+        detail = result.brief or result.headline if result else _STATES[entry.state]
+        if not shown.path and (target := self._several_targets() and result and _target(result)):
+            detail = f"{target} · {detail}"
+        if not shown.path and self._workspace.is_stale(entry):
+            detail = f"Earlier data · {detail}"
         item = QTreeWidgetItem([name])
         item.setData(0, _DETAIL, detail)
         item.setData(0, Role.AccessibleTextRole, f"{name}: {detail}")
         item.setToolTip(0, tip(f"{name}\n{detail}"))
         self._shown[item] = shown
+        for position in range(len(results_beneath(result)) if result else 0):
+            item.addChild(self._item(ShownRuns(entry, (*shown.path, position))))
         return item
 
+    def _several_targets(self) -> bool:
+        results = (entry.result for entry in self._workspace.finished if entry.result)
+        return len(set(map(_target, results)) - {""}) > 1
+
     def _fold(self, item: QTreeWidgetItem, folded: bool) -> None:
-        if entry := self._shown[item].entry:
-            (self._folded.add if folded else self._folded.discard)(entry)
+        if not item.parent() and (entry := self._shown[item].entry):
+            (self._unfolded.discard if folded else self._unfolded.add)(entry)
 
     def _follow(self) -> None:
         if self._clicking:
@@ -161,7 +159,7 @@ class RunsPanel(QFrame):
             if own == shown:
                 self.tree.setCurrentItem(item)
         for item, own in self._shown.items():
-            item.setSelected(own == shown or (own.entry in shown.compared and not own.candidate))
+            item.setSelected(own == shown or (own.entry in shown.compared and not own.path))
         self.tree.blockSignals(False)
 
     def _choose(self) -> None:
@@ -174,13 +172,13 @@ class RunsPanel(QFrame):
         if shown != self._workspace.shown:
             self._workspace.show(shown)
         self._clicking = False
-        source = shown.result or shown.entry
-        if source and (recipe := recipe_of(source.recipe)):
-            self._workspace.set_recipe(recipe)
+        if shown.result:
+            self._workspace.recall(shown.result)
 
     def _offer_menu(self, place: QPoint) -> None:
         self._menu.popup(self.tree.viewport().mapToGlobal(place))
 
 
-def _score(headline: str) -> str:
-    return headline.partition("; guessing")[0]
+def _target(result: Result) -> str:
+    target = result.request.settings.get("target", "")
+    return target if isinstance(target, str) else ", ".join(target)

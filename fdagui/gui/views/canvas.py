@@ -10,18 +10,18 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
+from fdagui.gui.views.plot_frame import PlotFrame
+from fdagui.gui.views.readouts import REACH, line_readout, readout, strip_readout
 from fdagui.data import Indices
 from fdagui.figures import geometry
 from fdagui.gui.theme import theme
 from fdagui.gui.views.items import BundleItem, Hit, PointsItem
 from fdagui.gui.views.layers import items_of
-from fdagui.gui.widgets import label, observe
+from fdagui.gui.widgets import label, observe, say
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Plot
 from fdagui.workspace.selection import CurveSelection
 
-_REACH = 8
-"""Pixels within which the pointer is on a curve or a point."""
 _EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 _PANS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -39,19 +39,20 @@ class Tool(Enum):
     SELECT = "select"
     ZOOM = "zoom"
     PAN = "pan"
-    CROP = "crop"
+    RANGE = "range"
+    """Marks a stretch of x."""
 
 
 _CURSORS = {
     Tool.SELECT: Qt.CursorShape.ArrowCursor,
     Tool.ZOOM: Qt.CursorShape.CrossCursor,
     Tool.PAN: Qt.CursorShape.OpenHandCursor,
-    Tool.CROP: Qt.CursorShape.SplitHCursor,
+    Tool.RANGE: Qt.CursorShape.SplitHCursor,
 }
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
-    cropped = Signal(float, float)
+    range_dragged = Signal(float, float)
     moved = Signal()
     """The user has zoomed or panned."""
 
@@ -62,20 +63,9 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.wheel_zooms = False
         """Otherwise the wheel scrolls the page, and zooms only with Ctrl."""
         self.plot = Plot("", "", "", ())
-        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
-        self._axes = pg.AxisItem("bottom", maxTickLength=4), pg.AxisItem("left", maxTickLength=4)
-        grid = pg.GraphicsLayout()
-        grid.setContentsMargins(2, 6, 14, 4)
-        grid.setSpacing(0)
-        grid.addItem(self._axes[1], 0, 0)
-        grid.addItem(self.box, 0, 1)
-        grid.addItem(self._axes[0], 1, 1)
-        for axis in self._axes:
-            axis.linkToView(self.box)
-            axis.enableAutoSIPrefix(False)
-            axis.setTickDensity(0.75)
-            axis.setStyle(maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=12)
-        self.setCentralItem(grid)
+        self._frame = PlotFrame()
+        self.box, self.strip = self._frame.box, self._frame.strip
+        self.setCentralItem(self._frame)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._items: list[QGraphicsItem] = []
         self._emphasis: list[Selectable] = []
@@ -98,12 +88,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setAccessibleName(f"Plot: {plot.title}")
         self.setBackground(colours.surface)
         self._sketch.setPen(pg.mkPen(colours.text))
-        for axis, logarithmic in zip(self._axes, (plot.log_x, plot.log_y), strict=True):
-            axis.setPen(colours.outline)
-            axis.setTextPen(colours.muted)
-            axis.setLogMode(logarithmic)
-        self._label_axes()
-        self.box.invertX(plot.reverse_x)
+        self._frame.draw(plot)
+        self._frame.fit_to(self)
         self._items = items_of(plot)
         for depth, item in enumerate(self._items):
             item.setZValue(depth)
@@ -121,6 +107,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         """Drop background drawing, before the canvas is deleted."""
         self._remove(self._items)
         self._remove(self._emphasis)
+
+    @property
+    def limits(self) -> geometry.Box | None:
+        """What is in view, if the user has zoomed or panned. A log axis gives its exponents."""
+        zoomed = not all(self.box.autoRangeEnabled())
+        return geometry.Box(*np.ravel(self.box.viewRange()).tolist()) if zoomed else None
 
     @property
     def selectable(self) -> list[Selectable]:
@@ -142,29 +134,13 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 item.stop()
             self.box.removeItem(item)
 
-    def _label_axes(self) -> None:
-        texts, rooms = (
-            (self.plot.x_label, self.plot.y_label),
-            (self.width() - 70, self.height() - 50),
-        )
-        for axis, text, room in zip(self._axes, texts, rooms, strict=True):
-            metrics, lines = self.fontMetrics(), [text]
-            if metrics.horizontalAdvance(text) > room:
-                lines = (
-                    textwrap.wrap(text, max(len(text) // 2 + 4, 1), break_long_words=False) or lines
-                )
-                lines[1:] = [" ".join(lines[1:])] if lines[1:] else []
-            short = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
-            html = "<br>".join(map(escape, short))
-            axis.setLabel(html, color=theme().colours.muted)
-
     def _emphasise(self) -> None:
         self._remove(self._emphasis)
         for item in self.selectable:
             chosen = np.isin(_rows(item), self.selection.rows)
             item.setOpacity(0.22 if chosen.any() else 1)
             if chosen.any():
-                on_top = type(item)(item.layer, chosen)  # type: ignore[arg-type]
+                on_top = type(item)(item.layer, self.plot.colours, chosen)  # type: ignore[arg-type]
                 on_top.setZValue(item.zValue() + 0.5)
                 self._emphasis.append(on_top)
                 self.box.addItem(on_top, ignoreBounds=True)
@@ -173,34 +149,37 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         place: QPointF = self.box.mapSceneToView(self.mapToScene(pixel))
         return place
 
+    def _pixel_size(self) -> tuple[float, float]:
+        across, up = np.ptp(self.box.viewRange(), axis=1)
+        return across / max(self.box.width(), 1), up / max(self.box.height(), 1)
+
     def _under(self, pixel: QPoint) -> tuple[Selectable, Hit] | None:
-        place, (across, up) = self._place(pixel), np.ptp(self.box.viewRange(), axis=1)
-        size = across / max(self.box.width(), 1), up / max(self.box.height(), 1)
+        place, size = self._place(pixel), self._pixel_size()
         hits = [(item, item.nearest(place.x(), place.y(), size)) for item in self.selectable]
-        near = [(item, hit) for item, hit in hits if hit and hit.pixels <= _REACH]
+        near = [(item, hit) for item, hit in hits if hit and hit.pixels <= REACH]
         return min(near, key=lambda pair: pair[1].pixels, default=None)
 
     def _hover(self, pixel: QPoint) -> None:
-        found = self._under(pixel)
-        self.readout.setVisible(bool(found))
-        if not found:
-            self._outline([])
-            return
-        item, hit = found
-        row, ids, plot = int(_rows(item)[hit.position]), self.selection.ids, self.plot
-        x, y = 10**hit.x if plot.log_x else hit.x, 10**hit.y if plot.log_y else hit.y
-        name = ids[row] if row < len(ids) else row + 1
-        self.readout.setText(f"Curve {name}\n{plot.x_label}: {x:.6g}\n{plot.y_label}: {y:.5g}")
+        plot, place = self.plot, self._place(pixel)
+        self._outline([])
+        if plot.strip and self.strip.sceneBoundingRect().contains(self.mapToScene(pixel)):
+            text = strip_readout(plot, plot.strip, place.x())
+        elif found := self._under(pixel):
+            item, hit = found
+            row, ids = int(_rows(item)[hit.position]), self.selection.ids
+            text = readout(plot, f"Curve {ids[row] if row < len(ids) else row + 1}", hit.x, hit.y)
+            if isinstance(item, BundleItem):
+                curves, channel = item.layer.curves, item.layer.channel
+                line = geometry.polyline(curves, channel, np.array([hit.position]))
+                self._sketch.setPath(pg.arrayToQPath(*line))
+        else:
+            text = line_readout(plot, place.x(), place.y(), self._pixel_size())
+        say(self.readout, text)
         self.readout.adjustSize()
         room = self.size() - self.readout.size()
         left = pixel.x() + 14
         left = left if left <= room.width() else pixel.x() - 14 - self.readout.width()
         self.readout.move(max(0, left), max(0, min(pixel.y() + 14, room.height())))
-        if isinstance(item, BundleItem):
-            line = geometry.polyline(
-                item.layer.curves, item.layer.channel, np.array([hit.position])
-            )
-            self._sketch.setPath(pg.arrayToQPath(*line))
 
     def _outline(self, corners: list[QPointF]) -> None:
         x, y = np.array([(p.x(), p.y()) for p in (*corners, *corners[:1])]).reshape(-1, 2).T
@@ -212,14 +191,14 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         if self.tool is Tool.SELECT:
             lasso = any(isinstance(item, PointsItem) for item in self.selectable)
             return self._trail if lasso else [start, end]
-        low, high = self.box.viewRange()[1] if self.tool is Tool.CROP else (start.y(), end.y())
+        low, high = self.box.viewRange()[1] if self.tool is Tool.RANGE else (start.y(), end.y())
         corners = (start.x(), low), (start.x(), high), (end.x(), high), (end.x(), low)
         return [QPointF(*corner) for corner in corners]
 
     def _finish_drag(self, extend: bool) -> None:
         start, end = self._trail[0], self._trail[-1]
-        if self.tool is Tool.CROP:
-            self.cropped.emit(*sorted((start.x(), end.x())))
+        if self.tool is Tool.RANGE:
+            self.range_dragged.emit(*sorted((start.x(), end.x())))
         elif self.tool is Tool.ZOOM and start.x() != end.x() and start.y() != end.y():
             self.box.setRange(QRectF(start, end).normalized(), padding=0)
             self.moved.emit()
@@ -291,7 +270,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if event:
-            self._label_axes()
+            self._frame.fit_to(self)
 
     def sizeHint(self) -> QSize:
         return QSize(200, 120)

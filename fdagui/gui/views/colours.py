@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor
 
 from fdagui.data import Indices, Target
 from fdagui.gui.theme import DARK, NEUTRAL, theme
-from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Marks, Points
-from fdagui.plugin.views import PALETTE, shown
+from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Marks, Plot, Points
+from fdagui.plugin.views import PALETTE, Palette, shown
 
 _SHADES = 16
 _MOST_ENTRIES = 24
@@ -20,8 +20,8 @@ _LONGEST_NAME = 40
 _WORD = re.compile(r"[^ _]+")
 
 
-def colour_of(position: int | None, opacity: float = 1.0) -> QColor:
-    colour = QColor(NEUTRAL if position is None else PALETTE[position % len(PALETTE)])
+def colour_of(position: int | None, opacity: float = 1.0, palette: Palette = PALETTE) -> QColor:
+    colour = QColor(NEUTRAL if position is None else palette[position % len(palette)])
     if theme().colours is DARK and colour.value() < 190 and position is not None:
         colour = colour.lighter(135)
     colour.setAlphaF(opacity)
@@ -40,13 +40,13 @@ def _shade(share: float) -> QColor:
     return shade
 
 
-def colour_groups(colour: int | Target | None, count: int) -> list[tuple[Indices, QColor]]:
+def colour_groups(colour: int | Target | None, count: int, palette: Palette) -> list[tuple[Indices, QColor]]:
     """The positions that share each colour. Those with no value are grey."""
     if not isinstance(colour, Target):
-        return [(np.arange(count), colour_of(colour))]
+        return [(np.arange(count), colour_of(colour, 1, palette))]
     codes, known = np.full(count, -1), colour.known
     if colour.classes:
-        codes[known] = colour.values[known] % len(PALETTE)
+        codes[known] = colour.values[known] % len(palette)
     elif known.any():
         values = colour.values[known]
         codes[known] = np.round((values - values.min()) / (np.ptp(values) or 1) * (_SHADES - 1))
@@ -54,7 +54,7 @@ def colour_groups(colour: int | Target | None, count: int) -> list[tuple[Indices
     def painted(code: int) -> QColor:
         if code < 0:
             return colour_of(None)
-        return colour_of(code) if colour.classes else _shade(code / (_SHADES - 1))
+        return colour_of(code, 1, palette) if colour.classes else _shade(code / (_SHADES - 1))
 
     return [(np.flatnonzero(codes == code), painted(int(code))) for code in np.unique(codes)]
 
@@ -67,19 +67,28 @@ def image_levels(image: Image) -> tuple[float, float]:
     return (low, high) if high > low else (low - 1, high + 1)
 
 
-def legend(layers: Sequence[Layer]) -> str:
-    """Rich text. A class links to its name, so that a click can select it."""
-    most = _LONGEST_NAME if sum(bool(layer.label) for layer in layers) <= 8 else _LONGEST_NAME // 2
-    names = _short_names([layer.label for layer in layers], most)
+def legend(plots: Sequence[Plot]) -> str:
+    """Rich text. A class links to its code, so that a click can select it."""
+    layers = [(layer, plot.colours) for plot in plots for layer in _explained(plot)]
+    labels = {layer.label for layer, _ in layers}
+    names = _short_names(list(labels), _LONGEST_NAME if len(labels) <= 9 else _LONGEST_NAME // 2)
     entries = list(
-        dict.fromkeys(e for layer in layers for e in _entries(layer, names[layer.label]))
+        dict.fromkeys(
+            entry for layer, palette in layers for entry in _entries(layer, names[layer.label], palette)
+        )
     )
     if len(entries) > _MOST_ENTRIES:
         entries[_MOST_ENTRIES:] = [_words(f"and {len(entries) - _MOST_ENTRIES} more")]
     return "&nbsp;&nbsp; ".join(entries)
 
 
-def _entries(layer: Layer, name: str) -> Iterator[str]:
+def _explained(plot: Plot) -> list[Layer]:
+    """A strip's own label already explains the layers that share it."""
+    strip = plot.strip
+    return [*plot.layers, *(each for each in strip.layers if each.label != strip.label)] if strip else [*plot.layers]
+
+
+def _entries(layer: Layer, name: str, palette: Palette) -> Iterator[str]:
     if isinstance(layer, Image):
         shades = colour_map(layer.diverging).mapToQColor(np.linspace(0, 1, _SHADES))
         yield _scale(layer.label, *image_levels(layer), shades)
@@ -87,24 +96,24 @@ def _entries(layer: Layer, name: str) -> Iterator[str]:
         if layer.label:
             yield _entry("┆", QColor(theme().colours.text), layer.label)
     elif isinstance(layer.colour, Target):
-        yield from _target_entries(layer.colour)
+        yield from _target_entries(layer.colour, palette)
     elif layer.label:
         symbol = (
             "■" if isinstance(layer, Band | Bars) else "●" if isinstance(layer, Points) else "━"
         )
         dashed = not isinstance(layer, Bundle) and getattr(layer, "dashed", False)
         opacity = 0.45 if isinstance(layer, Band) else 1.0
-        yield _entry("╍" if dashed else symbol, colour_of(layer.colour, opacity), name)
+        yield _entry("╍" if dashed else symbol, colour_of(layer.colour, opacity, palette), name)
 
 
-def _target_entries(target: Target) -> Iterator[str]:
+def _target_entries(target: Target, palette: Palette) -> Iterator[str]:
     style = f"color: {theme().colours.text}; text-decoration: none"
     present = np.flatnonzero(target.counts) if target.classes else np.arange(0)
     if len(present):
         yield _words(f"{target.name}:")
     names = _short_names(target.classes, _LONGEST_NAME if len(present) <= 6 else _LONGEST_NAME // 3)
     for code in present:
-        entry = _entry("●", colour_of(int(code)), names[target.classes[code]])
+        entry = _entry("●", colour_of(int(code), 1, palette), names[target.classes[code]])
         yield f"<a href='{code}' style='{style}'>{entry}</a>"
     if not target.classes and target.known.any():
         values, shades = target.values[target.known], map(_shade, np.linspace(0, 1, _SHADES))

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.plot import Legend, PlotView
-from fdagui.gui.widgets import Elided, column, discard, say, scrolling
+from fdagui.gui.widgets import column, discard, label, say, scrolling
 from fdagui.plugin import Bundle, Plot
 from fdagui.workspace.selection import CurveSelection
 
-_NARROWEST = 240
+_NARROWEST, _LOWEST = 240, 160
 
 
 class PlotGrid(QWidget):
-    cropped = Signal(float, float)
+    range_dragged = Signal(float, float)
 
     def __init__(self, selection: CurveSelection) -> None:
         super().__init__()
@@ -26,7 +26,7 @@ class PlotGrid(QWidget):
         self._selection = selection
         self._plots: list[Plot] = []
         self._drawn, self._paired = 0, False
-        self._legend, self._caption = Legend(selection), Elided(role="muted")
+        self._legend, self._caption = Legend(selection), label(role="muted", wrap=True)
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -56,9 +56,16 @@ class PlotGrid(QWidget):
             view.canvas.fit()
 
     def save_figure(self) -> None:
-        """The plot that was last clicked, or else the first."""
-        for view in sorted(self.views, key=lambda view: not view.canvas.hasFocus())[:1]:
+        for view in self._chosen_view():
             view.save()
+
+    def enlarge(self) -> None:
+        for view in self._chosen_view():
+            view.enlarge()
+
+    def _chosen_view(self) -> list[PlotView]:
+        """The plot that was last clicked, or else the first, if there is any."""
+        return sorted(self.views, key=lambda view: not view.canvas.hasFocus())[:1]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -74,15 +81,14 @@ class PlotGrid(QWidget):
         if not _same_frame(view.canvas.plot, plot):
             view.canvas.fit()
         view.draw(plot)
-        view.title.setVisible(len(self._plots) > 1)
+        view.heading.setVisible(len(self._plots) > 1)
         self._arrange()
         self._next.start()
 
     def _new_view(self) -> PlotView:
         view = PlotView(self._selection, bare=True)
-        view.canvas.wheel_zooms = True
         view.canvas.use_tool(self.tool)
-        view.canvas.cropped.connect(self.cropped)
+        view.canvas.range_dragged.connect(self.range_dragged)
         view.canvas.moved.connect(lambda: self._follow(view))
         return view
 
@@ -101,10 +107,12 @@ class PlotGrid(QWidget):
             columns = max(2, columns // 2 * 2)
         for position in range(max(self._grid.columnCount(), columns)):
             self._grid.setColumnStretch(position, int(position < columns))
+        fits = count <= columns or ceil(count / columns) * (_LOWEST + 30) < self.height() - 30
         for position, view in enumerate(self.views):
             self._grid.removeWidget(view)
             self._grid.addWidget(view, *divmod(position, columns))
-            view.canvas.setMinimumHeight(130 if count > columns else 90)
+            view.canvas.setMinimumHeight(_LOWEST)
+            view.canvas.wheel_zooms = fits
 
 
 def _same_frame(before: Plot, after: Plot) -> bool:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
+from fdagui.plugin.views import Palette
 from fdagui.data import Array, Curves, Indices, Mask
 from fdagui.figures import geometry
 from fdagui.figures.geometry import Box
@@ -64,11 +65,11 @@ def _draw_dots(painter: QPainter, x: Array, y: Array, pen: QPen, round_dots: boo
 class _Item(pg.GraphicsObject):  # type: ignore[misc]
     """Draws all of a layer, or `only` some of it to stand out on top."""
 
-    def __init__(self, layer: Bundle | Points, count: int, only: Mask | None) -> None:
+    def __init__(self, layer: Bundle | Points, count: int, palette: Palette, only: Mask | None) -> None:
         super().__init__()
         self.box: Box | None = None
         self.emphasised = only is not None
-        groups = colour_groups(layer.colour, count)
+        groups = colour_groups(layer.colour, count, palette)
         kept = [(rows if only is None else rows[only[rows]], colour) for rows, colour in groups]
         self.groups = [(rows, colour) for rows, colour in kept if len(rows)]
         self.count = sum(len(rows) for rows, _ in self.groups)
@@ -88,8 +89,8 @@ class _Item(pg.GraphicsObject):  # type: ignore[misc]
 
 
 class PointsItem(_Item):
-    def __init__(self, layer: Points, only: Mask | None = None) -> None:
-        super().__init__(layer, len(layer.x), only)
+    def __init__(self, layer: Points, palette: Palette, only: Mask | None = None) -> None:
+        super().__init__(layer, len(layer.x), palette, only)
         self.layer = layer
         finite = np.isfinite(layer.x) & np.isfinite(layer.y)
         self.groups = [(rows[finite[rows]], colour) for rows, colour in self.groups]
@@ -115,8 +116,8 @@ class PointsItem(_Item):
 class BundleItem(_Item):
     """Lines while they are cheap to draw; beyond that, a density image made in the background."""
 
-    def __init__(self, layer: Bundle, only: Mask | None = None) -> None:
-        super().__init__(layer, len(layer.curves), only)
+    def __init__(self, layer: Bundle, palette: Palette, only: Mask | None = None) -> None:
+        super().__init__(layer, len(layer.curves), palette, only)
         self.layer = layer
         self._strokes: list[tuple[QPen, QPainterPath]] = []
         self._dots: list[tuple[Array, Array, QPen]] = []

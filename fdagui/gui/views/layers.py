@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
+from fdagui.plugin.views import Palette
 from fdagui.data import Array
 from fdagui.gui.theme import theme
 from fdagui.gui.views.colours import colour_map, colour_of, image_levels
@@ -21,10 +22,10 @@ _TEXT_SHARE = 0.2
 def items_of(plot: Plot) -> list[QGraphicsItem]:
     points = sum(len(layer.x) for layer in plot.layers if isinstance(layer, Line))
     width = 1.8 if points <= _MOST_THICK_POINTS else 1
-    return [_item(_on_scale(layer, plot), width) for layer in plot.layers]
+    return [_item(on_scale(layer, plot), width, plot.colours) for layer in plot.layers]
 
 
-def _on_scale(layer: Layer, plot: Plot) -> Layer:
+def on_scale(layer: Layer, plot: Plot) -> Layer:
     names = ["x"] * plot.log_x + ["y", "low", "high", "heights"] * plot.log_y
     logs = {name: _log(getattr(layer, name)) for name in names if hasattr(layer, name)}
     return replace(layer, **logs) if logs else layer  # type: ignore[arg-type]
@@ -34,27 +35,27 @@ def _log(values: Array) -> Array:
     return np.asarray(np.log10(np.where(values > 0, values, np.nan)))
 
 
-def _item(layer: Layer, width: float) -> QGraphicsItem:
+def _item(layer: Layer, width: float, palette: Palette) -> QGraphicsItem:
     match layer:
         case Bundle():
-            return BundleItem(layer)
+            return BundleItem(layer, palette)
         case Points():
-            return PointsItem(layer)
+            return PointsItem(layer, palette)
         case Marks():
             return _MarksItem(layer)
         case Band():
-            return _band(layer)
+            return _band(layer, palette)
         case Bars():
-            return _bars(layer)
+            return _bars(layer, palette)
         case Image():
             return _image(layer)
         case Line():
-            return _line(layer, 1 if layer.colour is None else width)
+            return _line(layer, 1 if layer.colour is None else width, palette)
 
 
-def _line(line: Line, width: float) -> QGraphicsItem:
+def _line(line: Line, width: float, palette: Palette) -> QGraphicsItem:
     style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
-    pen = pg.mkPen(colour_of(line.colour), width=1 if line.dashed else width, style=style)
+    pen = pg.mkPen(colour_of(line.colour, 1, palette), width=1 if line.dashed else width, style=style)
     x, y = np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float)
     item = pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True)
     # A thick pen is only quick on separate segments.
@@ -63,18 +64,22 @@ def _line(line: Line, width: float) -> QGraphicsItem:
     return made
 
 
-def _band(band: Band) -> QGraphicsItem:
+def _band(band: Band, palette: Palette) -> QGraphicsItem:
+    """A missing value parts the band, as between two regions."""
     seen = np.isfinite(band.x + band.low + band.high)
-    x, y = np.r_[band.x[seen], band.x[seen][::-1]], np.r_[band.low[seen], band.high[seen][::-1]]
-    item = QGraphicsPathItem(pg.arrayToQPath(x, y))
+    outline = QPainterPath()
+    for start, stop in np.flatnonzero(np.diff(seen, prepend=False, append=False)).reshape(-1, 2):
+        x, low, high = (values[start:stop] for values in (band.x, band.low, band.high))
+        outline.addPath(pg.arrayToQPath(np.r_[x, x[::-1]], np.r_[low, high[::-1]]))
+    item = QGraphicsPathItem(outline)
     item.setPen(pg.mkPen(None))
-    item.setBrush(colour_of(band.colour, 0.28 if band.colour is None else 0.22))
+    item.setBrush(colour_of(band.colour, 0.35 if band.colour is None else 0.25, palette))
     return item
 
 
-def _bars(bars: Bars) -> QGraphicsItem:
+def _bars(bars: Bars, palette: Palette) -> QGraphicsItem:
     gaps = np.diff(np.unique(bars.x))
-    colour = colour_of(bars.colour)
+    colour = colour_of(bars.colour, 1, palette)
     item: QGraphicsItem = pg.BarGraphItem(
         x=bars.x,
         height=np.nan_to_num(bars.heights),

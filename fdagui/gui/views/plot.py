@@ -2,20 +2,20 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMenu, QWidget
 
 from fdagui.data import Indices, Target
 from fdagui.gui import exports
 from fdagui.gui.theme import theme
 from fdagui.gui.views.canvas import Canvas
 from fdagui.gui.views.colours import legend
-from fdagui.gui.widgets import Elided, column, label, row, say, tip, tool
+from fdagui.gui.widgets import Elided, button, column, holding, label, row, say, tip, tool
 from fdagui.plugin import Bundle, Plot, Points
 from fdagui.workspace.selection import CurveSelection
 
 
 class PlotView(QWidget):
-    """`bare` leaves out the title bar and the caption, for a panel that has its own."""
+    """`bare` leaves out the legend, the caption and Save, for a panel that has its own."""
 
     def __init__(self, selection: CurveSelection, bare: bool = False) -> None:
         super().__init__()
@@ -23,10 +23,10 @@ class PlotView(QWidget):
         self.title, self._caption = Elided(role="title"), label(role="muted", wrap=True)
         self._legend = Legend(selection)
         self._bare = bare
-        heading = row(self.title, None)
-        if not bare:
-            heading.addWidget(tool("tray-arrow-down", "Save this figure", self.save))
-        layout = column(heading, self._legend, self.canvas, self._caption, spacing=2)
+        self.enlarge_button = tool("arrow-expand", "Enlarge this plot", self.enlarge)
+        save = [] if bare else [tool("tray-arrow-down", "Save this figure", self.save)]
+        self.heading = holding(row(self.title, None, *save, self.enlarge_button, spacing=0))
+        layout = column(self.heading, self._legend, self.canvas, self._caption, spacing=2)
         layout.setStretchFactor(self.canvas, 1)
         self.setLayout(layout)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -42,6 +42,32 @@ class PlotView(QWidget):
     def save(self) -> None:
         exports.save_figure(self, self.canvas.plot)
 
+    def enlarge(self) -> None:
+        """Show the plot over the whole window. Its selection stays linked."""
+        window, large = self.window(), PlotView(self.canvas.selection)
+        large.enlarge_button.hide()
+        large.canvas.wheel_zooms = True
+        large.draw(self.canvas.plot)
+        if limits := self.canvas.limits:
+            large.canvas.box.setRange(xRange=limits[:2], yRange=limits[2:], padding=0)
+        dialog = QDialog(window)
+        dialog.setWindowTitle(self.canvas.plot.title)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.finished.connect(large.canvas.stop)
+        close = button("Close", dialog.reject, "Escape closes it too")
+        dialog.setLayout(
+            column(holding(column(large, margin=10), "panel"), row(None, close), margin=8)
+        )
+        dialog.resize(window.size() * 0.92)
+        dialog.open()
+
+    def height_around_canvas(self, width: int) -> int:
+        """What the heading, the legend and the caption take."""
+        texts = (text for text in (self._legend, self._caption) if text.text())
+        return (
+            self.heading.sizeHint().height() + 2 + sum(t.heightForWidth(width) + 2 for t in texts)
+        )
+
     def _repaint(self) -> None:
         self.draw(self.canvas.plot)
 
@@ -49,6 +75,7 @@ class PlotView(QWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Show all", self.canvas.fit)
+        menu.addAction("Enlarge", self.enlarge)
         menu.addAction("Copy picture", lambda: QApplication.clipboard().setPixmap(self.grab()))
         menu.addAction("Save figure…", self.save)
         menu.popup(self.canvas.mapToGlobal(place))
@@ -71,7 +98,7 @@ class Legend(QLabel):
         self._repaint()
 
     def _repaint(self) -> None:
-        say(self, legend([layer for plot in self._plots for layer in plot.layers]))
+        say(self, legend(self._plots))
 
     def _coloured(self) -> list[tuple[Target, Indices | None]]:
         layers = (layer for plot in self._plots for layer in plot.layers)

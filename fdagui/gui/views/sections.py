@@ -13,7 +13,7 @@ from fdagui.plugin import Plot, Table, View
 from fdagui.plugin.views import Section
 from fdagui.workspace.selection import CurveSelection
 
-_NARROWEST = 260
+_NARROWEST, _LOWEST = 260, 190
 _GAP = 20
 
 
@@ -80,8 +80,8 @@ class Page(QWidget):
                 line.removeWidget(widget)
                 line.addWidget(widget, width, Qt.AlignmentFlag.AlignTop)
                 if isinstance(widget, PlotView):
-                    height = min(self.height() - 84, round(0.85 * width), 420)
-                    widget.canvas.setFixedHeight(max(170, height))
+                    fitting = self.height() - 10 - widget.height_around_canvas(width)
+                    widget.canvas.setFixedHeight(max(_LOWEST, min(fitting, round(0.8 * width), 480)))
                 elif isinstance(widget, TableView) and len(self._views) == 1:
                     widget.fill(self.height())
 
@@ -107,6 +107,7 @@ class SectionTabs(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
         named(self.tabBar(), "Parts of the result")
+        self.keys: list[str] = []
         self._wanted = ""
         self.tabBarClicked.connect(self._remember)
 
@@ -118,10 +119,11 @@ class SectionTabs(QTabWidget):
         for page in filter(None, pages):
             discard(page)
         self.tabBar().blockSignals(False)
+        self.keys = [section.key or section.title for section in sections]
         for section in sections:
-            position = self.addTab(Page(section.views, selection), literal(section.title))
-            if self.tabText(position) == self._wanted:
-                self.setCurrentIndex(position)
+            self.addTab(Page(section.views, selection), literal(section.title))
+        if self._wanted in self.keys:
+            self.setCurrentIndex(self.keys.index(self._wanted))
 
     def _remember(self, position: int) -> None:
-        self._wanted = self.tabText(position)
+        self._wanted = self.keys[position]

@@ -36,7 +36,7 @@ _FORMATTED_ROWS = 500
 _LONGEST_HEADINGS = 60
 
 
-class Grid(QTableView):
+class TableWidget(QTableView):
     """Rows of one height, so that only those in sight cost anything."""
 
     def __init__(self, model: QAbstractTableModel, name: str) -> None:
@@ -71,14 +71,14 @@ class _Cells(QAbstractTableModel):
     def __init__(self, table: Table, selection: CurveSelection) -> None:
         super().__init__()
         self.table, self.selection = table, selection
-        self.chosen = np.zeros(0, dtype=bool)
+        self.chosen, self._marked = np.zeros(0, dtype=bool), set(table.marked)
         square = table.shaded and table.header[1:] == tuple(cells[0] for cells in table.cells)
         self.numbered = square and sum(map(len, table.header[1:])) > _LONGEST_HEADINGS
         """Whether the rows of a square table are numbered, and its columns go by those numbers."""
         first = table.cells[:: 1 + len(table.cells) // _FORMATTED_ROWS]
         self._formats = [
-            column_format(name, [cells[k] for cells in first])
-            for k, name in enumerate(table.header)
+            column_format([cells[k] for cells in first], k in table.probabilities)
+            for k in range(len(table.header))
         ]
         self.numeric = [
             any(isinstance(cells[k], int | float) for cells in first)
@@ -121,7 +121,9 @@ class _Cells(QAbstractTableModel):
         if role == Role.BackgroundRole:
             if self.table.shaded and isinstance(cell, int | float) and cell == cell:
                 return colour_of(5, 0.7 * (abs(cell) / self.largest) ** 0.6)
-            return QColor(theme().colours.selected) if self._is_chosen(index) else None
+            if self._is_chosen(index):
+                return QColor(theme().colours.selected)
+            return QColor(theme().colours.caution) if index.row() in self._marked else None
         if role == Role.FontRole and self.table.shaded and self._is_chosen(index):
             font = QFont()
             font.setBold(True)
@@ -151,7 +153,7 @@ class TableView(QWidget):
         self.table, self._selection = table, selection
         self._cells = _Cells(table, selection)
         self._choosing = False
-        self.grid = grid = Grid(self._cells, f"Table: {table.title}")
+        self.grid = grid = TableWidget(self._cells, f"Table: {table.title}")
         if all(len(links) == 1 for links in table.rows) and table.rows:
             grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         cells, measured = (
@@ -163,8 +165,10 @@ class TableView(QWidget):
             for k in range(len(table.header))
         ]
         grid.fit_columns(texts, 200 if table.shaded else 340)
-        self.natural_width = grid.horizontalHeader().length() + 10 * (
-            len(table.cells) > _MOST_ROWS_SHOWN
+        scroll_bar = 10 * (len(table.cells) > _MOST_ROWS_SHOWN)
+        self.natural_width = grid.horizontalHeader().length() + scroll_bar
+        grid.horizontalHeader().setStretchLastSection(
+            not cells.numeric[-1] if table.header else False
         )
         self._limit_rows(_MOST_ROWS_SHOWN)
         heading = row(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, Target, within
+from fdagui.data.curves import x_text
 from fdagui.plugin import (
     IMPORTANCE,
     Band,
@@ -15,6 +16,7 @@ from fdagui.plugin import (
     Marks,
     Plot,
     Selection,
+    Strip,
     Table,
     View,
     view_helpers,
@@ -79,7 +81,7 @@ def _mean_curve(curves: AnyCurves, position: Array) -> Array:
 def importance_views(
     model: RecipeModel, curves: AnyCurves, target: Target, rows: Indices
 ) -> list[View]:
-    """The importance curve and any selected points, drawn over the data."""
+    """The importance curve and any selected points, in a strip beneath the data."""
     centres, effects = importance(model, curves, target)
     axes, selection = curves.axes, model.chains[0].selection if model.selected else None
     views: list[View] = []
@@ -88,24 +90,20 @@ def importance_views(
     ]
     for channel in map(int, strongest):
         bundle = view_helpers.bundle(curves, channel, target, rows)
-        values = bundle.curves.values[..., channel, :]
-        low, high = float(np.nanmin(values)), float(np.nanmax(values))
-        floor = np.full(len(centres), low - 0.4 * (high - low))
-        band = Band(
-            centres, floor, floor + 0.36 * (high - low) * effects[channel], "importance", None
-        )
-        layers: list[Layer] = [bundle, band]
+        band = Band(centres, np.zeros(len(centres)), effects[channel], "importance", 0)
+        beneath: list[Layer] = [band]
         if selection:
             chosen = selection.positions[selection.channels == channel]
-            layers.append(Marks(chosen, tuple(f"{x:.5g}" for x in chosen), "selected"))
+            beneath.append(Marks(chosen, tuple(map(x_text, chosen)), "selected"))
         views.append(
             Plot(
                 view_helpers.in_channel("What the model relies on", axes, channel),
                 axes.x_label,
                 axes.y_label,
-                tuple(layers),
-                "The grey profile shows, on its own scale, how much the answers change when that "
+                (bundle,),
+                "The strip beneath shows how much the answers change when that "
                 "part of the curve is replaced by the mean curve.",
+                strip=Strip("importance", tuple(beneath), channel),
                 key=IMPORTANCE,
             )
         )

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fdagui.data import InputError
+from fdagui.data.edits import name_axes
 from fdagui.data.record import Fields, upgrade
 from fdagui.plugin import CURVES, IMPORTANCE, Result, Section, Table, View
 from fdagui.predict.early.decision import EarlyDecision
@@ -53,10 +54,17 @@ def _early_decision_is_a_result(fields: Fields) -> Result:
 
 
 def root(fields: Fields) -> Fields:
-    """The window's picture is named by its id."""
-    display = fields.get("state", {}).get("display")
-    if isinstance(display, dict) and display.get("picture") in _PICTURES:
+    """The window's picture is named by its id, and the direction of x belongs to the data."""
+    state = fields.get("state", {})
+    display = state.get("display", {})
+    if display.get("picture") in _PICTURES:
         display["picture"] = _PICTURES[display["picture"]]
+    if "reverse_x" in display:
+        axes = replace(fields["data"].curves.axes, reverse_x=display.pop("reverse_x"))
+        if axes.drawn_reversed != fields["data"].curves.axes.drawn_reversed:
+            fields["data"] = name_axes(fields["data"], axes)
+    if (candidate := state.pop("candidate", None)) is not None:
+        state["beneath"] = (candidate,)
     return fields
 
 

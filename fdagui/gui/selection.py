@@ -1,3 +1,0 @@
-from fdagui.workspace.selection import CurveSelection
-
-__all__ = ["CurveSelection"]

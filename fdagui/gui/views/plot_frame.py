@@ -1,0 +1,89 @@
+"""The axes of a plot, and the strip beneath it, which shares its x."""
+
+import textwrap
+from html import escape
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QWidget
+
+from fdagui.data.curves import x_text
+from fdagui.gui.theme import theme
+from fdagui.gui.views.layers import items_of
+from fdagui.plugin import Plot
+
+_STRIP_SHARE, _LOWEST_STRIP, _HIGHEST_STRIP = 0.17, 32, 90
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        texts: list[str] = super().tickStrings(values, scale, spacing)
+        # Large numbers that are close together, such as times since 1970, would all read alike.
+        alike = len(set(texts)) < len(texts) and not self.logMode
+        return list(map(x_text, values)) if alike else texts
+
+
+class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self._plot = Plot("", "", "", ())
+        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
+        self.strip = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
+        self._strip_label = pg.TextItem()
+        self._strip_label.setParentItem(self.strip)
+        self._axes = _Axis("bottom", maxTickLength=4), _Axis("left", maxTickLength=4)
+        self.setContentsMargins(2, 6, 14, 2)
+        self.setSpacing(0)
+        self.addItem(self._axes[1], 0, 0)
+        self.addItem(self.box, 0, 1)
+        self.addItem(self.strip, 1, 1)
+        self.addItem(self._axes[0], 2, 1)
+        for axis in self._axes:
+            axis.linkToView(self.box)
+            axis.enableAutoSIPrefix(False)
+            axis.setTickDensity(0.75)
+            axis.setStyle(maxTickLevel=1, maxTextLevel=1, hideOverlappingLabels=12)
+        self.box.sigXRangeChanged.connect(self._align_strip)
+
+    def draw(self, plot: Plot) -> None:
+        self._plot, colours = plot, theme().colours
+        for axis, logarithmic in zip(self._axes, (plot.log_x, plot.log_y), strict=True):
+            axis.setPen(colours.outline)
+            axis.setTextPen(colours.muted)
+            axis.setLogMode(logarithmic)
+        self.strip.clear()
+        self.strip.setVisible(bool(plot.strip))
+        self.strip.setBackgroundColor(colours.raised)
+        self._strip_label.setText(plot.strip.label if plot.strip else "", colours.muted)
+        if plot.strip:
+            alone = Plot("", "", "", plot.strip.layers, log_x=plot.log_x, palette=plot.palette)
+            for item in items_of(alone):
+                self.strip.addItem(item)
+        for box in (self.box, self.strip):
+            box.invertX(plot.reverse_x)
+        self._align_strip()
+
+    def fit_to(self, widget: QWidget) -> None:
+        """Give the strip its share of the height, and the axes as much of their names as fits."""
+        share = min(max(_STRIP_SHARE * widget.height(), _LOWEST_STRIP), _HIGHEST_STRIP)
+        strip = share * bool(self._plot.strip)
+        self.layout.setRowFixedHeight(1, strip)
+        self.layout.setRowSpacing(0, 4 * bool(strip))
+        texts = self._plot.x_label, self._plot.y_label
+        rooms = widget.width() - 70, widget.height() - 40 - round(strip)
+        for axis, text, room in zip(self._axes, texts, rooms, strict=True):
+            axis.setLabel(_fitted(text, room, widget.fontMetrics()), color=theme().colours.muted)
+
+    def _align_strip(self, *_: object) -> None:
+        self.strip.setXRange(*self.box.viewRange()[0], padding=0)
+
+
+def _fitted(text: str, pixels: int, metrics: QFontMetrics) -> str:
+    """Rich text of one or two lines."""
+    lines = [text]
+    if metrics.horizontalAdvance(text) > pixels:
+        lines = textwrap.wrap(text, max(len(text) // 2 + 4, 1), break_long_words=False) or lines
+        lines[1:] = [" ".join(lines[1:])] if lines[1:] else []
+    short = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, pixels) for line in lines)
+    return "<br>".join(map(escape, short))
