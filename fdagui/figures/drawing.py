@@ -154,6 +154,7 @@ def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
         )
     axes.set_title(title, y=1 + above / tall, pad=0)
     painter.label_marks()
+    painter.label_points()
     return figure
 
 

@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import CenteredNorm, Normalize, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from fdagui.data import AnyCurves, Array, Curves, Target
 from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Line, Marks, Points
@@ -17,7 +18,7 @@ from fdagui.plugin.views import Palette, printable
 
 _GREY, _INK = "#8A8A8A", "#333333"
 _MARKERS = "os^DvP<X>p"
-_MOST_CURVES = 400
+_MOST_CURVES, _MOST_TEXTS = 400, 300
 _VALUES_IN_A_MARKER = 10
 _LABEL_GAP_INCHES = 0.12
 
@@ -40,6 +41,7 @@ class Painter:
         self.legend: dict[str, Artist] = {}
         self.scale: tuple[ScalarMappable, str] | None = None
         self._marks: list[tuple[float, str]] = []
+        self._point_texts: list[tuple[float, float, str]] = []
         self._horizontal: list[Array] = []
 
     def paint(self, layer: Layer) -> None:
@@ -99,6 +101,21 @@ class Painter:
                     size=7, color=_INK, rotation=90 * turned,
                 )  # fmt: skip
 
+    def label_points(self) -> None:
+        """Once the axes are in place: write each point's text, unless another is in the way."""
+        axes, taken = self.axes, list[Bbox]()
+        size = 7 * axes.figure.dpi / 72
+        for x, y, text in [each for each in self._point_texts if each[2]][:_MOST_TEXTS]:
+            (across, up), width = axes.transData.transform((x, y)), 0.6 * size * len(text)
+            fits = across + size / 2 + width <= axes.bbox.x1
+            box = Bbox.from_bounds(across if fits else across - width, up - size / 2, width, size)
+            if axes.bbox.contains(across, up) and not box.count_overlaps(taken):
+                taken.append(box)
+                axes.annotate(
+                    printable(text), (x, y), (3 if fits else -3, 0), textcoords="offset points",
+                    ha="left" if fits else "right", va="center", size=7, color=_INK,
+                )  # fmt: skip
+
     def _colour(self, position: int | None) -> str:
         return _GREY if position is None else self._palette[position % len(self._palette)]
 
@@ -117,6 +134,7 @@ class Painter:
 
     def _points(self, points: Points) -> Artist | None:
         colour = points.colour
+        self._point_texts += zip(points.x.tolist(), points.y.tolist(), points.texts, strict=False)
         area = float(np.clip(200 / np.sqrt(max(len(points.x), 1)), 3, 18))
         if isinstance(colour, Target) and not colour.classes:
             shades = self._shades(colour)

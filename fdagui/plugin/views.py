@@ -37,6 +37,8 @@ class Points(Record):
     colour: int | Target | None = 0
     """A Target colours each point by its class or number, with a legend."""
     rows: Indices | None = None
+    texts: tuple[str, ...] = ()
+    """Written beside the points, where there is room: one for each, and '' for none."""
 
 
 class Bars(Record):

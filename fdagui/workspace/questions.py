@@ -1,12 +1,13 @@
 """The questions that can be asked of the data, and the settings that each is asked with."""
 
+import operator
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from fdagui.data import Dataset, Target
+from fdagui.data import Dataset, InputError, Target
 from fdagui.data.columns import is_numeric
 from fdagui.data.target import evident_goal
 from fdagui.plugin import Analysis
@@ -18,6 +19,7 @@ from fdagui.workspace.annotations import likely_target
 _SHARED = {"task" if field.name == "goal" else field.name: field.name for field in fields(Plan)}
 """The settings that questions share, and where the Plan keeps each."""
 _MOST_CONDITIONS = 60
+_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 
 
 def by_suitability(data: Dataset, target: Target | None) -> dict[type[Analysis], float]:
@@ -102,6 +104,12 @@ def settings(
     given = {name: value for name, value in values.items() if not _is_empty(value)}
     whole = {name: each.default for name, each in parameters.items()} | given
     return {name: value for name, value in given.items() if parameters[name].matters(whole)}
+
+
+def check_limits(parameter: Parameter, value: Any) -> None:
+    for bound, limit in parameter.limits.items():
+        if not getattr(operator, bound)(value, limit):
+            raise InputError(f"“{parameter.caption}” must be {_BOUNDS[bound]} {limit:,g}.")
 
 
 def what_is_missing(question: type[Analysis], given: Mapping[str, Any]) -> str:

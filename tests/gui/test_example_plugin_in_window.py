@@ -32,7 +32,7 @@ def test_its_analysis_picture_and_export_format_need_no_code_in_the_window(
     assert form.fields["by"].currentText() == "kind" and form.fields["permutations"].isHidden()
     user.click(form.more)
     user.type(form.fields["permutations"], "5")
-    assert "permutations" in user.panels.analysis.fault.text()
+    assert "at least 19" in user.panels.analysis.fault.text()
     user.type(form.fields["permutations"], "39")
     user.click(user.panels.analysis.run)
     result = user.workspace.shown.result

@@ -94,8 +94,9 @@ def test_closing_during_a_fit_stops_it(user, lines, endless):
     user.open(lines)
     user.run("endless | lda", settle=False)
     user.wait_for(endless.is_set)
-    assert user.window.close()
-    assert user.window.stopped_cleanly
+    assert not user.window.close()
+    user.click(user.dialog.defaultButton())
+    assert not user.window.isVisible() and user.window.stopped_cleanly
 
 
 def test_a_failing_fit_is_a_message_and_loses_nothing(user, lines, install):
@@ -221,7 +222,9 @@ assert not {"pydantic", "scipy", "fdagui.plugin"} & set(sys.modules)
 
 def close_during_a_fit():
     [window] = [w for w in application.topLevelWidgets() if isinstance(w, app.MainWindow)]
-    if window.bench and window.bench.workspace.entries:
+    if question := application.activeModalWidget():
+        question.defaultButton().click()
+    elif window.bench and window.bench.workspace.entries:
         window.close()
     elif window.bench and window.bench.workspace.has_data:
         window.bench.actions["run"].trigger()
@@ -231,6 +234,6 @@ timer.start()
 sys.exit(app.main(sys.argv[1:]))
 """
     done = subprocess.run(
-        [sys.executable, "-c", program, lines], capture_output=True, text=True, timeout=120
+        [sys.executable, "-c", program, lines], capture_output=True, text=True, timeout=60
     )
     assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr

@@ -154,6 +154,8 @@ class QuestionForm(QWidget):
         if parameter.type == "text":
             return text or None
         values = parse_values(self.question, parameter.name, as_recipe_text(text, parameter))
+        for value in values:
+            questions.check_limits(parameter, value)
         if len(values) > 1 and not parameter.repeated:
             raise InputError(f"Give one value for “{parameter.caption}”.")
         return values if parameter.repeated else next(iter(values), None)

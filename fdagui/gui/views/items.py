@@ -1,22 +1,24 @@
 """The layers of a plot that can be selected from: bundles of curves, and points."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
 
-from fdagui.plugin.views import Palette
 from fdagui.data import Array, Curves, Indices, Mask
 from fdagui.figures import geometry
 from fdagui.figures.geometry import Box
+from fdagui.gui.theme import theme
 from fdagui.gui.views.colours import colour_groups
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Bundle, Points
 from fdagui.plugin.task import Monitor
+from fdagui.plugin.views import Palette
 
 MOST_LINES = 400
 _MOST_LINE_POINTS = 200_000
@@ -24,6 +26,7 @@ _MOST_INK = 8_000
 """Total rise and fall of the lines, in plot heights: what drawing them costs."""
 _MOST_ROUND_POINTS = 2_000
 _MOST_DOTS = 4_000
+_MOST_TEXTS = 300
 
 
 class Hit(NamedTuple):
@@ -65,7 +68,9 @@ def _draw_dots(painter: QPainter, x: Array, y: Array, pen: QPen, round_dots: boo
 class _Item(pg.GraphicsObject):  # type: ignore[misc]
     """Draws all of a layer, or `only` some of it to stand out on top."""
 
-    def __init__(self, layer: Bundle | Points, count: int, palette: Palette, only: Mask | None) -> None:
+    def __init__(
+        self, layer: Bundle | Points, count: int, palette: Palette, only: Mask | None
+    ) -> None:
         super().__init__()
         self.box: Box | None = None
         self.emphasised = only is not None
@@ -104,6 +109,36 @@ class PointsItem(_Item):
         for rows, colour in self.groups:
             pen = _pen(colour, 1.0 if self.emphasised else 0.75, size)
             _draw_dots(painter, self.layer.x[rows], self.layer.y[rows], pen, few)
+        if self.layer.texts:
+            self._write_texts(painter)
+
+    def _write_texts(self, painter: QPainter) -> None:
+        """Each beside its point, unless another is in the way."""
+        transform, layer, taken = painter.transform(), self.layer, list[QRectF]()
+        frame = transform.mapRect(self.boundingRect())
+        painter.resetTransform()
+        painter.setPen(QColor(theme().colours.text))
+        metrics = painter.fontMetrics()
+        shown = np.concatenate([np.arange(0), *(rows for rows, _ in self.groups)])
+        places = (
+            (transform.map(QPointF(layer.x[k], layer.y[k])), layer.texts[k])
+            for k in np.sort(shown)
+            if layer.texts[k]
+        )
+        for place, text in islice(((p, t) for p, t in places if frame.contains(p)), _MOST_TEXTS):
+            width, height = metrics.horizontalAdvance(text), metrics.height()
+            left = (
+                place.x() + 6 if place.x() + 6 + width <= frame.right() else place.x() - 6 - width
+            )
+            box = QRectF(
+                left,
+                max(frame.top(), min(place.y() - height / 2, frame.bottom() - height)),
+                width,
+                height,
+            )
+            if not any(map(box.intersects, taken)):
+                taken.append(box)
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def nearest(self, x: float, y: float, pixel: tuple[float, float]) -> Hit | None:
         distances = np.hypot((self.layer.x - x) / pixel[0], (self.layer.y - y) / pixel[1])
