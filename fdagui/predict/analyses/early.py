@@ -29,14 +29,25 @@ class Early(Analysis):
     target: str = fields.column(help="The classes to tell apart", place="shared")
     recipe: str | None = fields.recipe(None, help="What to fit at each time")
     rule: Rule = option(
-        "margin", help="Stop once little is lost, or once a Wilcoxon test finds no loss"
+        "margin",
+        help="Stop once little is lost (margin), or once a Wilcoxon test finds no loss",
+        place="more",
+        caption="Stop by",
     )
-    margin: float = option(0.05, help="The loss of AUC to accept", only_if={"rule": ("margin",)})
+    margin: float = option(
+        0.05, help="The loss of AUC to accept", only_if={"rule": ("margin",)}, caption="Loss of AUC"
+    )
     cv: str | None = option(
-        None, help="kfold:N or holdout:N; by default a third is held out", place="more"
+        None,
+        help="kfold:N or holdout:N; by default a third is held out",
+        place="more",
+        caption="Validation",
     )
     repeats: int | None = option(
-        None, help="How many resamples judge each time; by default 10 to 50", place="more"
+        None,
+        help="How many resamples judge each time; by default 10 to 50",
+        place="more",
+        caption="Resamples",
     )
     group: str | None = option(None, help=GROUP_HELP, place="shared")
     scheduler: str | None = option(None, help=SCHEDULER_HELP, place="command")

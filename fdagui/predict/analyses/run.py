@@ -18,8 +18,9 @@ SCHEDULER_HELP = "Run on the Dask cluster at this address"
 
 
 class Validate(Analysis):
-    """Validates recipes on the same splits, or with none, finds the best model.
+    """Finds whether the curves predict a column, how well, and from which parts.
 
+    It validates recipes on the same splits, or with none, finds the best model.
     Every score comes from curves that the model had not seen.
     """
 
