@@ -41,7 +41,9 @@ class RunQueue:
 
         def work(monitor: Monitor, on_update: Callable[[Result], None]) -> Result:
             fields = {name: now(value) for name, value in settings.items()}
-            return analyse(question, data, seed=seed, monitor=monitor, on_update=on_update, **fields)
+            return analyse(
+                question, data, seed=seed, monitor=monitor, on_update=on_update, **fields
+            )
 
         recipe = settings.get(field.name) if field and field.role == "recipe" else None
         entry = RunEntry(in_words(recipe) if recipe else question.name(), data)

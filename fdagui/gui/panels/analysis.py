@@ -49,7 +49,9 @@ class AnalysisPanel(QFrame):
         self.hint, self.fault = label(role="muted", wrap=True), label(role="error", wrap=True)
         self._recipe = self._recipe_part(actions)
         rule = styled(QFrame(), "rule")
-        self._area = area = scrolling(column(self._list, rule, self._form_place, self._recipe, None))
+        self._area = area = scrolling(
+            column(self._list, rule, self._form_place, self._recipe, None)
+        )
         heading = label("WHAT DO YOU WANT TO KNOW?", "heading")
         layout = column(heading, area, self.hint, self.fault, self.run, margin=10)
         layout.setStretchFactor(area, 1)
@@ -143,7 +145,9 @@ class AnalysisPanel(QFrame):
         whole = field is not None and field.role == "recipe"
         reason = workspace.obstacle()
         # A form that is only unfinished has no fault.
-        wrong = workspace.field_fault or workspace.recipe_fault or (steps and workspace.recipe.goals)
+        wrong = (
+            workspace.field_fault or workspace.recipe_fault or (steps and workspace.recipe.goals)
+        )
         say(self.fault, reason if wrong else "")
         say(self.hint, "" if wrong else reason)
         text = "Run this recipe" if whole and steps else question.action if question else "Run"
@@ -173,5 +177,7 @@ class AnalysisPanel(QFrame):
                 continue
             if recipe and recipe.steps and title not in offered:
                 offered.add(title)
-                action = self.presets.addAction(literal(title), partial(workspace.set_recipe, recipe))
+                action = self.presets.addAction(
+                    literal(title), partial(workspace.set_recipe, recipe)
+                )
                 action.setToolTip(tip(f"{preset.title}: {preset.description}\n{recipe}"))

@@ -1,8 +1,6 @@
 """The drawing area of a plot: axes, zooming, hovering and selecting."""
 
-import textwrap
 from enum import Enum
-from html import escape
 
 import numpy as np
 import pyqtgraph as pg
@@ -10,13 +8,13 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
-from fdagui.gui.views.plot_frame import PlotFrame
-from fdagui.gui.views.readouts import REACH, line_readout, readout, strip_readout
 from fdagui.data import Indices
 from fdagui.figures import geometry
 from fdagui.gui.theme import theme
 from fdagui.gui.views.items import BundleItem, Hit, PointsItem
 from fdagui.gui.views.layers import items_of
+from fdagui.gui.views.plot_frame import PlotFrame
+from fdagui.gui.views.readouts import REACH, line_readout, readout, strip_readout
 from fdagui.gui.widgets import label, observe, say
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Plot

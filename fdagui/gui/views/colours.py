@@ -40,7 +40,9 @@ def _shade(share: float) -> QColor:
     return shade
 
 
-def colour_groups(colour: int | Target | None, count: int, palette: Palette) -> list[tuple[Indices, QColor]]:
+def colour_groups(
+    colour: int | Target | None, count: int, palette: Palette
+) -> list[tuple[Indices, QColor]]:
     """The positions that share each colour. Those with no value are grey."""
     if not isinstance(colour, Target):
         return [(np.arange(count), colour_of(colour, 1, palette))]
@@ -74,7 +76,9 @@ def legend(plots: Sequence[Plot]) -> str:
     names = _short_names(list(labels), _LONGEST_NAME if len(labels) <= 9 else _LONGEST_NAME // 2)
     entries = list(
         dict.fromkeys(
-            entry for layer, palette in layers for entry in _entries(layer, names[layer.label], palette)
+            entry
+            for layer, palette in layers
+            for entry in _entries(layer, names[layer.label], palette)
         )
     )
     if len(entries) > _MOST_ENTRIES:
@@ -85,7 +89,11 @@ def legend(plots: Sequence[Plot]) -> str:
 def _explained(plot: Plot) -> list[Layer]:
     """A strip's own label already explains the layers that share it."""
     strip = plot.strip
-    return [*plot.layers, *(each for each in strip.layers if each.label != strip.label)] if strip else [*plot.layers]
+    return (
+        [*plot.layers, *(each for each in strip.layers if each.label != strip.label)]
+        if strip
+        else [*plot.layers]
+    )
 
 
 def _entries(layer: Layer, name: str, palette: Palette) -> Iterator[str]:

@@ -8,12 +8,12 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
-from fdagui.plugin.views import Palette
 from fdagui.data import Array
 from fdagui.gui.theme import theme
 from fdagui.gui.views.colours import colour_map, colour_of, image_levels
 from fdagui.gui.views.items import BundleItem, PointsItem
 from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Line, Marks, Plot, Points
+from fdagui.plugin.views import Palette
 
 _MOST_THICK_POINTS = 6_000
 _TEXT_SHARE = 0.2
@@ -55,7 +55,9 @@ def _item(layer: Layer, width: float, palette: Palette) -> QGraphicsItem:
 
 def _line(line: Line, width: float, palette: Palette) -> QGraphicsItem:
     style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
-    pen = pg.mkPen(colour_of(line.colour, 1, palette), width=1 if line.dashed else width, style=style)
+    pen = pg.mkPen(
+        colour_of(line.colour, 1, palette), width=1 if line.dashed else width, style=style
+    )
     x, y = np.asarray(line.x, dtype=float), np.asarray(line.y, dtype=float)
     item = pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True)
     # A thick pen is only quick on separate segments.

@@ -5,7 +5,7 @@ import numpy as np
 from fdagui.data import Array
 from fdagui.data.curves import x_text
 from fdagui.gui.views.layers import on_scale
-from fdagui.plugin import Band, Bars, Layer, Line, Plot, Points
+from fdagui.plugin import Band, Bars, Line, Plot, Points
 from fdagui.plugin.views import Strip
 
 REACH = 8

@@ -81,7 +81,9 @@ class Page(QWidget):
                 line.addWidget(widget, width, Qt.AlignmentFlag.AlignTop)
                 if isinstance(widget, PlotView):
                     fitting = self.height() - 10 - widget.height_around_canvas(width)
-                    widget.canvas.setFixedHeight(max(_LOWEST, min(fitting, round(0.8 * width), 480)))
+                    widget.canvas.setFixedHeight(
+                        max(_LOWEST, min(fitting, round(0.8 * width), 480))
+                    )
                 elif isinstance(widget, TableView) and len(self._views) == 1:
                     widget.fill(self.height())
 
