@@ -19,7 +19,7 @@ _SWITCHES = {
     "keep_grids": "do not resample curves that are on different grids",
     "keep_spellings": "do not merge labels that differ only in letter case",
 }
-_OWN = (*_VALUES, *_SWITCHES, "where")
+_OWN = (*_VALUES, *_SWITCHES, "where", "reading")
 _TAKEN = (
     "checksum cv data exclude exclude_rows group help json margin out permutations recipe repeats "
     "report rule save_model save_project scheduler seed simplest stopping target task test"
@@ -38,6 +38,9 @@ def add_data_arguments(parser: ArgumentParser) -> None:
     for name, help in _SWITCHES.items():
         group.add_argument(_flag(name), action="store_true", help=help)
     group = parser.add_argument_group("overriding what was detected")
+    group.add_argument(
+        "--reading", type=int, metavar="N", help="which of the readings that were listed to take"
+    )
     for name, parameter in _reader_parameters().items():
         help = (parameter.help[:1].lower() + parameter.help[1:]).replace("%", "%%")
         metavar = "|".join(map(str, parameter.choices)) or name.upper()
@@ -50,7 +53,7 @@ def read_data(args: Namespace) -> Dataset:
     options = {name: getattr(args, name) for name in (*_OWN, *_reader_parameters())}
 
     with progress() as monitor:
-        return read(args.data, monitor=monitor, **options)
+        return read(args.data, like=getattr(args, "like", None), monitor=monitor, **options)
 
 
 def _reader_parameters() -> dict[str, Parameter]:

@@ -45,6 +45,8 @@ class Dataset(Record):
     """None once the data can no longer be had by reading files."""
     answers: dict[str, bool] = field(default_factory=dict)
     """What the user has said about the experiment's design: see `answering`."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """How the files were laid out, so that `read(like=...)` reads further files in the same way."""
     colours: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a column, the colours that the user has given its classes, as #rrggbb."""
 

@@ -49,7 +49,7 @@ from fdagui.plugin.methods import (
 from fdagui.plugin.model import Answers, Card, Model
 from fdagui.plugin.parameters import Relative, Value, absolute, option, tuned
 from fdagui.plugin.picture import Picture, Scene
-from fdagui.plugin.reader import Ambiguous, Preview, Reader, Role
+from fdagui.plugin.reader import Ambiguous, Preview, Reader, Reading, Role, Unsure
 from fdagui.plugin.result import Result
 from fdagui.plugin.sklearn import SklearnClassifier, SklearnRegressor
 from fdagui.plugin.task import Cancelled, Task
@@ -131,6 +131,7 @@ __all__ = [
     "Preset",
     "Preview",
     "Reader",
+    "Reading",
     "Record",
     "Regressor",
     "Relative",
@@ -154,6 +155,7 @@ __all__ = [
     "TextTable",
     "Transformer",
     "TransformerFit",
+    "Unsure",
     "Value",
     "View",
     "Writer",

@@ -1,16 +1,17 @@
 """Opening data through the installed readers."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from fdagui.data import Dataset, InputError, Source, counted
 from fdagui.files import protect
-from fdagui.plugin import Ambiguous, Task, Value
+from fdagui.plugin import Ambiguous, Reading, Task, Value
 from fdagui.plugin.task import Monitor
-from fdagui.storage.reading.batch import BadFiles, naming, read_files
+from fdagui.storage.reading.batch import BadFiles, naming
+from fdagui.storage.reading.choosing import chosen, lasting, read_like, readings_of
 from fdagui.storage.reading.clean_table import write_clean_table
 from fdagui.storage.reading.combine import combine
 from fdagui.storage.reading.files import Readers, file_patterns, find_files
@@ -23,6 +24,7 @@ __all__ = [
     "pasted_file",
     "read",
     "read_text",
+    "readings",
     "write_clean_table",
 ]
 
@@ -39,6 +41,8 @@ def read(
     skip_bad: bool = False,
     keep_grids: bool = False,
     keep_spellings: bool = False,
+    reading: int | None = None,
+    like: Mapping[str, Value] | None = None,
     monitor: Monitor | None = None,
     **options: Value,
 ) -> Dataset:
@@ -50,6 +54,8 @@ def read(
     skip_bad: leave out the files that cannot be read, instead of raising BadFiles.
     keep_grids: curves on different grids keep their own x values, instead of being resampled.
     keep_spellings: labels that differ only in letter case stay apart.
+    reading: which of the `readings` to take, counting from 1.
+    like: the `reading` of other data, or of a model. It is followed where it suits the files.
     options: the readers' parameters, such as `layout`, `sheet` and `decimal`.
     """
     monitor = monitor or Monitor()
@@ -70,8 +76,11 @@ def read(
         files = [
             file for file in files if file.path.name != sheet.name or not sheet.samefile(file.path)
         ]
-    readers = Readers(options | ({"keep_grids": True} if keep_grids else {}))
-    parts, notes = read_files(files, readers, skip_bad, monitor)
+    if reading is not None:
+        options = chosen(files, options, reading, monitor)
+    grids: dict[str, Value] = {"keep_grids": True} if keep_grids else {}
+    parts, notes, used = read_like(files, options | grids, like or {}, skip_bad, monitor)
+    options = {name: value for name, value in used.items() if name not in grids}
     known = tuple(pattern.removeprefix("*") for pattern in file_patterns())
     read_from = {*parts, *(f.path for f in files if f.path.name.lower().endswith(known))}
     protect([*read_from, *filter(None, [sheet])])
@@ -95,7 +104,16 @@ def read(
     stated = {name: value for name, value in stated.items() if value} | options
     source = Source(tuple(str(path.absolute()) for path in given), stated)
     name = given[0].resolve().name if len(given) == 1 else counted(len(parts), "file")
-    return replace(data, name=name, source=source)
+    return replace(data, name=name, source=source, reading=lasting(parts, data, options))
+
+
+def readings(path: Location, monitor: Monitor | None = None, **options: Value) -> list[Reading]:
+    """The plausible readings of a file, best first. Each has the `options` that `read` needs.
+
+    options: what is already known of the file, as for `read`.
+    """
+    monitor = monitor or Monitor()
+    return readings_of(find_files([Path(path).expanduser()], monitor), options, monitor)
 
 
 def read_text(text: str, **options: Any) -> Dataset:

@@ -163,7 +163,6 @@ REFUSED = {
     "a slip in x": (CLEAN.replace("410", "4l0", 1), "'4l0' in row 1, column 8"),
     "x missing": (CLEAN.replace(",410,", ",,", 1), "x value in row 1, column 8"),
     "a slip in the first curve": (wide(None).replace(str(VALUES[0, 3]), "oops", 1), "'oops' in row 1"),
-    "a second table": (CLEAN + "\n" + wide(["id", "class", *X + 1], IDS, CLASSES), "ow 9"),
     "a slip in two columns": (ONE.replace("404", "4O4"), "'4O4' in row 3"),
     "a word among two columns": (ONE.replace(str(VALUES[0, 1]), "over"), "'over' in row 2"),
     "a slip in the last value": (ONE + "440,1.O\n", "'1.O' in row 21"),
@@ -171,10 +170,9 @@ REFUSED = {
     "the first x lost": (ONE.replace("400", "n/a"), "x value in row 1, column 1"),
     "two columns cut short": (ONE + "44", "Row 21 stops"),
     "a number split in two": (ONE.replace(str(VALUES[0, 5]), "1,25"), "Row 6"),
-    "there and back": (table(*zip(SWEEP, np.sin(np.arange(40) / 9), strict=True)), "up and down"),
     "two classes for one curve": (long(["id", "class", "t", "y"], lambda i, j: [IDS[i], "w" if i == j == 2 else "u", X[j], VALUES[i, j]]), "'u' in row 42 and 'w' in row 44"),
-    "labels alone": (table(["id", "fat", "water"], *zip(NUMBERED, FAT, FAT, strict=True)), "No curves"),
-    "prose": ("Dear all,\nthe 2 runs went well.\n", "no numbers|No curves"),
+    "labels alone": (table(["id", "fat", "water"], *zip(NUMBERED, FAT, FAT, strict=True)), "no curves"),
+    "prose": ("Dear all,\nthe 2 runs went well.\n", "no curves"),
 }  # fmt: skip
 
 

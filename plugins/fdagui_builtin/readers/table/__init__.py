@@ -1,8 +1,11 @@
-"""Curves in a table: text or a workbook, in any of the usual layouts."""
+"""Curves in a table: text or a workbook, in any of the usual layouts.
+
+A file becomes sheets of cells; `detection` lists their layouts; `extraction` follows one.
+"""
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,42 +14,37 @@ import numpy as np
 from fdagui.plugin import (
     Ambiguous,
     Dataset,
-    Indices,
     InputError,
     Preview,
-    Role,
+    Reading,
     Task,
+    Unsure,
     Value,
     listing,
 )
 from fdagui_builtin.readers.table.alike import TwoColumns
-from fdagui_builtin.readers.table.body import Body, NoCurves, find_body
 from fdagui_builtin.readers.table.delimited import read_delimited
+from fdagui_builtin.readers.table.detection import Detected, detect
+from fdagui_builtin.readers.table.detection.candidate import Candidate
 from fdagui_builtin.readers.table.dialect import SEPARATORS, Dialect
+from fdagui_builtin.readers.table.extraction import extract
 from fdagui_builtin.readers.table.labels import label_table
-from fdagui_builtin.readers.table.layout import read_body
+from fdagui_builtin.readers.table.layout import Long, NoCurves
 from fdagui_builtin.readers.table.options import TableOptions
-from fdagui_builtin.readers.table.sheet import DATE, NUMBER, Sheet, letters
+from fdagui_builtin.readers.table.sheet import DATE, NUMBER, Sheet
+from fdagui_builtin.readers.table.showing import sentence, shape_of, show_cells
 from fdagui_builtin.readers.table.workbook import is_workbook, read_workbook
 
 _NUMBERS = re.compile(rb"^[ \t]*[-+]?[\d.,eE+-]+[ \t,;]+[-+]?\d", re.MULTILINE)
+_MOST_READINGS = 8
 _IDLE: dict[Value, tuple[str, ...]] = {
     "rows": ("x_column",),
     "columns": ("id_column", "channel_column"),
     "channels": ("id_column", "channel_column"),
     "pairs": ("id_column", "channel_column", "x_column", "value_columns"),
+    "plates": ("id_column", "channel_column", "x_column", "value_columns"),
 }
 """The parameters that have no bearing on a layout."""
-
-
-@dataclass
-class _Attempt:
-    """How far the reading of a file has got."""
-
-    preview: Preview = field(default_factory=Preview)
-    dialect: Dialect | None = None
-    sheet: Sheet | None = None
-    body: Body | None = None
 
 
 class TableReader(TableOptions):
@@ -69,94 +67,92 @@ class TableReader(TableOptions):
         """The form of the last two-column file. One reader opens all the files of a folder."""
         return []
 
+    @np.errstate(all="ignore")
     def read(self, path: Path, task: Task, /) -> Dataset:
         if self._forms and (data := self._forms[0].read(path)):
             return data
-        attempt = _Attempt()
-        data = self._read(path, task, attempt)
-        if attempt.dialect and attempt.body:
-            form = TwoColumns.of(path, attempt.dialect, attempt.body, data)
-            self._forms[:] = [form] if form else self._forms
+        sheets, dialect, _ = self._sheets(path, task)
+        found = detect(sheets, self, task)
+        if found.doubt:
+            raise Unsure(found.doubt, self._readings(found, task))
+        best = found.candidates[0]
+        data = replace(extract(best.table.sheet, best.layout, self), reading=_lasting(found))
+        if others := [sheet.title for sheet in sheets if sheet is not best.table.sheet]:
+            title = best.table.sheet.title
+            return data.noting(
+                f"The curves are from the sheet '{title}'. Not read: {listing(others)}."
+            )
+        if dialect and (form := TwoColumns.of(path, dialect, sheets[0], best.layout, data)):
+            self._forms[:] = [form]
         return data
 
+    @np.errstate(all="ignore")
+    def readings(self, path: Path, task: Task, /) -> list[Reading]:
+        try:
+            return self._readings(detect(self._sheets(path, task)[0], self, task), task)
+        except Ambiguous as question:
+            return self.readings_for(question, path, task)
+
+    @np.errstate(all="ignore")
     def preview(self, path: Path, task: Task, /) -> Preview:
-        attempt = _Attempt()
-        with suppress(InputError):
-            self._read(path, task, attempt)
-        preview, sheet = attempt.preview, attempt.sheet
-        if attempt.dialect:
-            separator = attempt.dialect.separator
-            preview.guesses["separator"] = {v: k for k, v in SEPARATORS.items()}[separator]
-        preview.choices["separator" if "sheet" in preview.choices else "sheet"] = []
-        if attempt.body:
-            preview.guesses |= attempt.body.guesses
-            preview.choices |= {name: [] for name in _IDLE.get(preview.guesses.get("layout"), ())}
-        if sheet and not (sheet.kinds == DATE).any():
-            preview.choices["dates"] = []
-        if sheet:
-            preview.guesses["decimal"] = "comma" if sheet.notation.decimal == "," else "point"
-            _show_cells(preview, sheet, attempt.body)
+        try:
+            sheets, dialect, titles = self._sheets(path, task)
+        except InputError:
+            return Preview()
+        preview = Preview(choices={"sheet": titles})
+        best: Candidate | None = None
+        try:
+            found = detect(sheets, self, task)
+            best, preview.guesses = found.candidates[0], dict(found.guesses)
+            preview.shape = shape_of(best.table)
+        except InputError as error:
+            preview.holds_labels = isinstance(error, NoCurves) and any(
+                len(s.filled) > 1 for s in sheets
+            )
+        if not sheets:
+            return preview
+        sheet = best.table.sheet if best else max(sheets, key=lambda s: (s.kinds == NUMBER).sum())
+        idle = [*_IDLE.get(preview.guesses.get("layout"), ())]
+        idle += ["dates"] * (DATE not in sheet.kinds) + ["separator", "encoding"] * (not dialect)
+        idle += ["blocks"] * ("blocks" not in preview.guesses)
+        preview.choices |= {name: [] for name in idle}
+        if dialect:
+            preview.guesses["separator"] = {v: k for k, v in SEPARATORS.items()}[dialect.separator]
+        preview.guesses["decimal"] = "comma" if sheet.notation.decimal == "," else "point"
+        show_cells(preview, sheet, best.layout if best else None)
         return preview
 
     def label_tables(self, path: Path, task: Task, /) -> list[dict[str, list[str]]]:
-        return [label_table(sheet) for sheet in self._sheets(path, task, _Attempt()).values()]
+        return [label_table(sheet) for sheet in self._sheets(path, task)[0]]
 
-    def _sheets(self, path: Path, task: Task, attempt: _Attempt) -> dict[str, Sheet]:
+    def _sheets(self, path: Path, task: Task) -> tuple[list[Sheet], Dialect | None, list[str]]:
+        """The sheets to read, the dialect of a text file, and the titles in a workbook."""
         with path.open("rb") as file:
             head = file.read(8)
         if is_workbook(head):
-            sheets, attempt.preview.choices["sheet"] = read_workbook(path, self, task)
-            return sheets
-        sheet, attempt.dialect = read_delimited(path, self, task)
-        return {"": sheet}
+            sheets, titles = read_workbook(path, self, task)
+            return sheets, None, titles
+        sheet, dialect = read_delimited(path, self, task)
+        return [sheet], dialect, []
 
-    def _read(self, path: Path, task: Task, attempt: _Attempt) -> Dataset:
-        sheets = self._sheets(path, task, attempt)
-        if not sheets:
-            raise NoCurves("It is empty.")
-        sizes = {title: np.count_nonzero(sheet.kinds == NUMBER) for title, sheet in sheets.items()}
-        titles = [title for title in sheets if sizes[title] >= max(sizes.values()) / 50]
-        if len(titles) > 1:
-            titles = [title for title in titles if self._may_hold_curves(sheets[title], task)]
-        title = titles[0] if titles else max(sheets, key=sizes.__getitem__)
-        attempt.sheet = sheets[title]
-        if len(titles) > 1:
-            raise Ambiguous("Several sheets hold curves.", "sheet", titles)
-        if title:
-            attempt.preview.guesses["sheet"] = title
-        with np.errstate(all="ignore"):
-            attempt.body = find_body(sheets[title], self, task)
-            data = read_body(attempt.body)
-        if len(sheets) > 1:
-            others = listing(other for other in sheets if other != title)
-            return data.noting(f"The curves are from the sheet '{title}'. Not read: {others}.")
-        return data
-
-    def _may_hold_curves(self, sheet: Sheet, task: Task) -> bool:
-        try:
-            with np.errstate(all="ignore"):
-                read_body(find_body(sheet, self, task))
-        except InputError as error:
-            return not isinstance(error, NoCurves)
-        return True
+    def _readings(self, found: Detected, task: Task) -> list[Reading]:
+        """A fault in the best is the file's fault; any other that has one is no reading."""
+        readings: list[Reading] = []
+        for candidate in found.candidates[: 2 * _MOST_READINGS]:
+            task.check()
+            if len(readings) < _MOST_READINGS and all(
+                r.options != candidate.options for r in readings
+            ):
+                with suppress(*[InputError] * bool(readings)):
+                    data = extract(candidate.table.sheet, candidate.layout, self)
+                    readings.append(Reading.of(data, sentence(candidate, data), candidate.options))
+        return readings
 
 
-def _show_cells(preview: Preview, sheet: Sheet, body: Body | None) -> None:
-    """The top and the bottom rows, and the first and the last columns."""
-
-    def ends(count: int, first: int, last: int) -> Indices:
-        return np.union1d(np.arange(min(first, count)), np.arange(max(0, count - last), count))
-
-    top = 60 + (min(body.rows[0], 300) if body else 0)
-    rows, columns = ends(sheet.kinds.shape[0], top, 10), ends(sheet.kinds.shape[1], 30, 10)
-    roles: list[list[Role]] = [["unused"] * len(columns) for _ in rows]
-    for marked_rows, marked_columns, role in body.marks if body else []:
-        for row in np.flatnonzero(np.isin(rows, marked_rows)):
-            for column in np.flatnonzero(np.isin(columns, marked_columns)):
-                roles[row][column] = role
-    preview.cells = [
-        list(zip(sheet.texts(row, columns), own, strict=True))
-        for row, own in zip(rows.tolist(), roles, strict=True)
-    ]
-    preview.row_names = [str(row + 1) for row in rows.tolist()]
-    preview.column_names = [letters(column) for column in columns.tolist()]
+def _lasting(found: Detected) -> dict[str, Value]:
+    """What holds for further files of the kind, however many curves they have."""
+    best = found.candidates[0]
+    if isinstance(best.layout, Long) and best.layout.headers[best.layout.x]:
+        own = ("layout", "id_column", "x_column", "channel_column", "value_columns")
+        return {name: found.guesses[name] for name in own}
+    return best.options | {"shape": shape_of(best.table)}

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from fdagui.plugin import Curves, Dataset, tidy_curves
-from fdagui_builtin.readers.table.body import Body
 from fdagui_builtin.readers.table.delimited import BLOCK
 from fdagui_builtin.readers.table.dialect import Dialect
+from fdagui_builtin.readers.table.layout import Layout, Wide
+from fdagui_builtin.readers.table.sheet import Sheet
 from fdagui_builtin.readers.table.x_values import is_monotone
 from fdagui_builtin.readers.text import decoded, lines_of
 from fdagui_builtin.readers.units import declared_labels
@@ -31,12 +32,16 @@ class TwoColumns:
     """Whether the first file had only whole numbers, and so left the decimal mark open."""
 
     @classmethod
-    def of(cls, path: Path, dialect: Dialect, body: Body, data: Dataset) -> "TwoColumns | None":
-        plain = body.guesses.get("layout") == "columns" and data.ids == ("1",) and not data.columns
-        if not plain or len(body.columns) != 2 or body.sheet.notes or path.stat().st_size > BLOCK:
+    def of(
+        cls, path: Path, dialect: Dialect, sheet: Sheet, layout: Layout, data: Dataset
+    ) -> "TwoColumns | None":
+        if not isinstance(layout, Wide) or layout.kind != "columns" or data.ids != ("1",):
             return None
+        if data.columns or sheet.notes or path.stat().st_size > BLOCK:
+            return None
+        rows = layout.parts[0].points
         lines = _lines(path)
-        above, below = lines[: body.rows[0]], lines[body.rows[-1] + 1 :]
+        above, below = lines[: rows[0]], lines[rows[-1] + 1 :]
         points = dialect.parse(lines[len(above) : len(lines) - len(below)])
         if points is None or points.shape[1] != 2 or not isinstance(data.curves, Curves):
             return None

@@ -9,8 +9,8 @@ import numpy as np
 
 from fdagui.plugin import Ambiguous, Array, InputError
 
-_CLOCK = r"(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([ap]m)?\s*(?:z|utc|([-+]\d\d):?(\d\d))?"
-_TIME = re.compile(_CLOCK, re.IGNORECASE)
+_CLOCK = r"(\d{1,4}):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([ap]m)?\s*(?:z|utc|([-+]\d\d):?(\d\d))?"
+_TIME = re.compile(rf"(?:(\d+)[.d] ?(?=\d\d?:\d\d:))?{_CLOCK}", re.IGNORECASE)
 _DATE = re.compile(rf"(\d{{1,4}})([-/.])(\d\d?)\2(\d{{1,4}})(?:[ T,]+{_CLOCK})?", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _IN_WORDS = re.compile(
@@ -30,8 +30,10 @@ def seconds_of(words: Sequence[str], order: str | None) -> Array:
     if all(clocks := [_TIME.fullmatch(word) for word in words]):
         parts = [match.groups() for match in clocks if match]
         # A stopwatch has no hours: 12:30.5 is in minutes and seconds.
-        stopwatch = any(part[2] is None and part[3] for part in parts)
-        return np.array([_clock(*part, stopwatch=stopwatch) for part in parts])
+        stopwatch = any(part[3] is None and part[4] for part in parts)
+        return np.array(
+            [int(days or 0) * _DAY + _clock(*part, stopwatch=stopwatch) for days, *part in parts]
+        )
     readings, fault = {}, ""
     for way in [order] if order else ["day-first", "month-first"]:
         try:

@@ -32,7 +32,7 @@ _QUOTED = re.compile(r'(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*+("?)')
 
 
 def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet, Dialect]:
-    blocks = _blocks(path, task)
+    blocks = _blocks(path, options.encoding, task)
     lines = next(blocks, [""])
     if len(_CONTROL.findall(head := "".join(lines[:200])[:4000])) > 0.02 * len(head) + 2:
         raise InputError("It is not a table or any other kind of file that fdagui can read.")
@@ -54,18 +54,22 @@ def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet
     )
     dialect = Dialect(separator, notation.decimal)
     _check_size(path, lines, dialect)
-    parser = _Parser(dialect, notation, task)
+    parser = _Parser(dialect, notation, width, task)
     parser.start(lines, options.id_column)
     for block in blocks:
         parser.add(block)
     return parser.builder.finish(notes), dialect
 
 
-def _blocks(path: Path, task: Task) -> Iterator[list[str]]:
+def _blocks(path: Path, encoding: str | None, task: Task) -> Iterator[list[str]]:
+    try:
+        wide = len("\n\n".encode(encoding or "utf-8")) > len("\n".encode(encoding or "utf-8")) + 1
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding '{encoding}'. Try one such as cp1251.") from None
     task.monitor.expect(path.stat().st_size)
     with path.open("rb") as file:
         # UTF-16 cannot be cut at the byte that ends a line.
-        whole = file.read(2) in (b"\xff\xfe", b"\xfe\xff")
+        whole = wide or file.read(2) in (b"\xff\xfe", b"\xfe\xff")
         file.seek(0)
         while raw := file.read(-1 if whole else BLOCK):
             raw += (rest := file.readline(_LONGEST_LINE))
@@ -77,7 +81,7 @@ def _blocks(path: Path, task: Task) -> Iterator[list[str]]:
                     if rest.count(b'"') % 2:
                         break
             task.monitor.advance(len(raw))
-            text = decoded(raw)
+            text = decoded(raw, encoding)
             text = text.replace("\0", "") if "\0" in text else text
             lines = _join_quoted(lines_of(text)) if '"' in text else lines_of(text)
             step = max(1, len(lines) * 2 * BLOCK // len(raw))
@@ -105,29 +109,42 @@ def _check_size(path: Path, lines: list[str], dialect: Dialect) -> None:
         check_size(int(float(f"{0.95 * cells * size / (len(half) + 1):.2g}")))
 
 
+def _lacks_a_corner(header: list[str], rows: list[list[str]]) -> bool:
+    """R's write.table has no header over its row names, so that the others sit too far left."""
+    rows = [row for row in rows if row != [""]]
+    if len(header) < 2 or not rows or any(len(r) != len(header) + 1 or not r[-1] for r in rows):
+        return False
+    first = [row[0] for row in rows]
+    counted = first == [str(number + 1) for number in range(len(rows))]
+    named = not any(map(NUMBER_LIKE.fullmatch, first)) and len(set(first)) == len(first)
+    own = names.id_rank(header[0]) and not any(map(NUMBER_LIKE.fullmatch, (r[1] for r in rows)))
+    return (counted or named) and bool(own or not names.id_rank(header[0]))
+
+
 class _Parser:
-    def __init__(self, dialect: Dialect, notation: Notation, task: Task) -> None:
+    def __init__(self, dialect: Dialect, notation: Notation, width: int, task: Task) -> None:
         self.builder = SheetBuilder(notation)
-        self._dialect, self._task = dialect, task
+        self._dialect, self._width, self._task = dialect, width, task
         self._wide: tuple[int, int, int] | None = None
         self._spelled: set[int] = set()
         """Columns that may name curves, whose text is kept even where it is a number."""
 
     def start(self, lines: list[str], id_column: str | None) -> None:
         """The first block. All text is kept of the rows that may be headers."""
-        split = self._dialect.split
-        width = len(split(lines[len(lines) // 2]))
+        split, width = self._dialect.split, len(self._dialect.split(lines[len(lines) // 2]))
         first = next(at for at, line in enumerate(lines) if 2 * len(split(line)) >= width)
-        head = [
-            split(line)
-            for line in lines[: first + (2 if width > 2000 else 4 if width > 100 else 12)]
-        ]
+        count = first + (2 if width > 2000 else 4 if width > 100 else 12)
+        head = [split(line, self._width) for line in lines[:count]]
+        if _lacks_a_corner(head[first], head[first + 1 :]):
+            head[first].insert(0, "")
         for row in head:
-            for column, cell in enumerate(row):
-                named = not NUMBER_LIKE.fullmatch(cell) and names.id_rank(cell) > 1
-                if named or is_code(cell) or cell.strip() == id_column:
-                    self._spelled.add(column)
-        if len(self._spelled) > 20:
+            wordy = [at for at, cell in enumerate(row) if not NUMBER_LIKE.fullmatch(cell)]
+            # Beside many x values, any name may be that of a label.
+            few = len(wordy) < min(20, len(row) / 2) and len(row) > 5 and row is head[first]
+            named = (at for at in wordy if names.is_about_samples(row[at]) or (few and row[at]))
+            self._spelled.update(named)
+            self._spelled.update(at for at, c in enumerate(row) if is_code(c) or c == id_column)
+        if len(self._spelled) > 30:
             self._spelled.clear()
         if width > 8:
             self._spelled.add(0)
@@ -175,7 +192,7 @@ class _Parser:
 
     def _cells(self, line: str) -> list[str | float]:
         """Plain numbers as floats, and everything else as text."""
-        texts = self._dialect.split(line)
+        texts = self._dialect.split(line, self._width)
         cells: list[str | float] = []
         for text in texts if self._dialect.decimal == "." else map(self._dialect.swapped, texts):
             try:

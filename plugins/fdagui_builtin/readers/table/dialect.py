@@ -25,9 +25,11 @@ class Dialect:
     separator: str
     decimal: str = "."
 
-    def split(self, line: str) -> list[str]:
+    def split(self, line: str, width: int = 0) -> list[str]:
+        """`width` is that of the table, where it is known."""
         if self.separator == " ":
-            return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line.lstrip("# "))]
+            cells = [quoted or bare for quoted, bare in _SPACED_CELL.findall(line.lstrip("# "))]
+            return _fewer_words(line, cells, width) if 1 < width < len(cells) else cells
         if '"' not in line:
             return line.split(self.separator)
         try:
@@ -87,6 +89,18 @@ class Dialect:
             except (ValueError, OverflowError, struct.error):
                 return None
         return block
+
+
+def _fewer_words(line: str, cells: list[str], width: int) -> list[str]:
+    """More words than the table has columns are headers with spaces in them, or a sentence."""
+    if 2 * sum(1 for cell in cells if NUMBER_LIKE.fullmatch(cell)) > len(cells):
+        return cells
+    if len(apart := re.split(r"\s{2,}", line := line.strip("# "))) == width:
+        return apart
+    for at in range(len(cells) - 2, 0, -1):
+        if len(cells) > width and cells[at][-1:] not in ")]" and cells[at + 1][-1:] in ")]":
+            cells[at : at + 2] = [f"{cells[at]} {cells[at + 1]}"]
+    return cells if len(cells) == width else [line]
 
 
 def _json_numbers(text: str) -> list[float]:

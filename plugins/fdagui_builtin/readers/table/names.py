@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 
 from fdagui_builtin.readers.units import name_and_unit, x_unit
@@ -36,15 +37,23 @@ _CHANNEL = re.compile(
     r"channel|channels|chan|ch|kanal|sensor|lead|axis|variable|dimension|dim|signal|electrode|"
     r"parameter|detector|tag"
 )
+_COUNTER = re.compile(
+    r"(?:(?:sub ?)?frame|cycle|pixel|point|data ?point|scan|index|idx|row|step|repeat|sample count)"
+    r"(?: (?:n|no|nr|num|number|index))?|n|no|nr|pt|unnamed \d+"
+)
+_ALSO_MEASURED = re.compile(r"mass|energy|freq")
+_TEMPERATURE = re.compile(r"T[°º∞¡]|temp", re.IGNORECASE)
+_WELL = re.compile(r"[A-P]0?\d{1,2}")
 _INDEX = re.compile(r"|unnamed \d+|index|idx|row|row ?names|x|x1|1")
 _SUMMARY = re.compile(
     r"(?:grand )?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|median|sd|std|stdev|"
-    r"std ?dev|standard deviation|min|max|minimum|maximum|count"
+    r"sem|std ?dev|standard deviation|min|max|minimum|maximum|count"
 )
 
 
 @lru_cache(maxsize=4096)
 def _key(header: str) -> str:
+    header = header[:200]
     name = name_and_unit(unicodedata.normalize("NFKC", header))[0]
     return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).strip().lower()
 
@@ -89,6 +98,28 @@ def is_summary(cell: str) -> bool:
     return bool(_SUMMARY.fullmatch(re.sub(r"\W+", " ", cell).strip().lower()))
 
 
-def mostly_digits(cell: str) -> bool:
-    """More like a mistyped number than a name."""
-    return sum(map(str.isdigit, cell)) > len(cell) / 2
+def is_counter(header: str) -> bool:
+    return bool(_COUNTER.fullmatch(_key(header)))
+
+
+def is_scale(header: str) -> bool:
+    """A name for x that no measured quantity has."""
+    return x_rank(header) > 1 and not _ALSO_MEASURED.search(_key(header))
+
+
+def is_temperature(header: str) -> bool:
+    return bool(_TEMPERATURE.match(header))
+
+
+def is_well(header: str) -> bool:
+    return bool(_WELL.fullmatch(header))
+
+
+def is_mistyped_number(cell: str) -> bool:
+    return cell[:1] in "+-.0123456789" and sum(map(str.isdigit, cell)) > len(cell) / 2
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """The name, or 'name (2)' if it is taken."""
+    copies = (name if copy == 1 else f"{name} ({copy})" for copy in range(1, len(taken) + 2))
+    return next(copy for copy in copies if copy not in taken)

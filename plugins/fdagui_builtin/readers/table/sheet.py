@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fdagui.plugin import MISSING_NUMBER, Array, Indices, InputError, check_size, is_code
+from fdagui.plugin import MISSING_NUMBER, Array, Indices, InputError, check_size, unescape_formula
 from fdagui_builtin.readers.table.dates import is_date
 from fdagui_builtin.readers.table.notation import Notation
 
@@ -16,6 +18,7 @@ from fdagui_builtin.readers.table.notation import Notation
 ABSENT, EMPTY, GAP, NUMBER, DATE, TEXT = range(6)
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\u200b\ufeff]")
+_DECIMAL = re.compile(r"-?\d+(?:\.\d+)?")
 _WRAPPED = re.compile(r'=?"([^"]*)"')
 
 
@@ -31,7 +34,17 @@ class Sheet:
     words: list[str]
     notation: Notation
     notes: list[str] = field(default_factory=list)
+    title: str = ""
     turned: bool = False
+
+    @cached_property
+    def filled(self) -> Indices:
+        """The rows that are not blank."""
+        return np.flatnonzero(np.einsum("ij->i", self.kinds > EMPTY))
+
+    def above(self, row: int, most: int) -> list[int]:
+        """The rows that are not blank, nearest first."""
+        return list(self.filled[: self.filled.searchsorted(row)][: -most - 1 : -1].tolist())
 
     @property
     def T(self) -> "Sheet":
@@ -40,6 +53,11 @@ class Sheet:
     def block(self, rows: Indices, columns: Indices) -> Array:
         """Numbers as (rows, columns); a view where that is possible."""
         return self.numbers[_as_slice(rows)][:, _as_slice(columns)]
+
+    def block_kinds(self, rows: Indices, columns: Indices | None = None) -> NDArray[np.uint8]:
+        return self.kinds[_as_slice(rows)][
+            :, slice(None) if columns is None else _as_slice(columns)
+        ]
 
     def word_codes(self, rows: ArrayLike, columns: ArrayLike) -> Indices:
         """Positions in `words`, or -1 where no text is kept."""
@@ -61,37 +79,56 @@ class Sheet:
     def text(self, row: int, column: int) -> str:
         return self.texts(row, column)[0]
 
+    def row(self, row: int | None) -> list[str]:
+        """All the cells of a row; blanks for None."""
+        if row is None:
+            return [""] * self.kinds.shape[1]
+        first, *others = self.texts(row, np.arange(self.kinds.shape[1]))
+        return [first.removeprefix("# "), *others]
+
     def plain_texts(self, rows: Indices, column: int) -> list[str]:
-        """A column's cells; if all are numbers, they are written in the standard way."""
+        """A column's cells; if all are numbers, they are written with a point and no grouping."""
         texts, kinds = self.texts(rows, column), self.kinds[rows, column]
-        if (kinds > NUMBER).any() or any(map(is_code, texts)):
+        if (kinds > NUMBER).any():
             return texts
-        numbers = self.numbers[rows, column].tolist()
-        return [
-            number_text(number if abs(number) < np.inf else np.nan) if kind == NUMBER else text
-            for text, kind, number in zip(texts, kinds, numbers, strict=True)
-        ]
+        plain = []
+        for text, kind, number in zip(
+            texts, kinds, self.numbers[rows, column].tolist(), strict=True
+        ):
+            # Zeros at either end may be all that tells two codes apart.
+            typed = text.replace(",", ".")
+            same = _DECIMAL.fullmatch(typed) and float(typed) == number
+            standard = number_text(number if abs(number) < np.inf else np.nan)
+            plain.append(typed if same else standard if kind == NUMBER else text)
+        return plain
 
     def levels(self, rows: Indices, column: int) -> Indices:
         """Equal cells get equal numbers from 0 up, and empty ones -1."""
         codes, kinds = self.word_codes(rows, column), self.kinds[rows, column]
-        numeric = kinds == NUMBER
+        numeric, filled = kinds == NUMBER, kinds > EMPTY
         if (codes[numeric] < 0).any():
-            by_value = np.unique(self.numbers[rows[numeric], column], return_inverse=True)[1]
-            codes[numeric] = len(self.words) + by_value
-        filled = kinds > EMPTY
+            codes[numeric] = len(self.words) + ranks(self.numbers[rows[numeric], column])
         # A gap may have no kept text, and so the code -1.
-        codes = np.where(filled, codes + 1, 0)
-        ranks = np.cumsum(np.bincount(codes[filled], minlength=1) > 0) - 1
-        return np.where(filled, ranks[codes], -1)
+        return ranks(np.where(filled, codes + 2, 0)) - (not filled.all())
 
     def place(self, row: int, column: int) -> str:
         """A cell's position as a spreadsheet shows it."""
         row, column = (column, row) if self.turned else (row, column)
         return f"row {row + 1}, column {column + 1} ({letters(column)})"
 
-    def line(self, row: int) -> str:
-        return f"column {letters(row)}" if self.turned else f"row {row + 1}"
+
+def ranks(values: NDArray[Any]) -> Indices:
+    """Equal values get equal numbers from 0 up, in ascending order."""
+    if (
+        values.dtype.kind == "i"
+        and len(values)
+        and values.min() >= 0
+        and values.max() < 8 * len(values)
+    ):
+        return (np.cumsum(np.bincount(values) > 0) - 1).take(values)
+    starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]][: len(values)])
+    distinct = np.unique(values[starts], return_inverse=True)[1]
+    return np.repeat(distinct, np.diff(starts, append=len(values)))
 
 
 def _as_slice(lines: Indices) -> slice | Indices:
@@ -120,8 +157,7 @@ class Vocabulary(dict[str, int]):
 
     def __missing__(self, cell: str) -> int:
         word = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).replace("\xa0", " ").strip()
-        if match := _WRAPPED.fullmatch(word):
-            word = match[1].strip()
+        word = match[1].strip() if (match := _WRAPPED.fullmatch(word)) else unescape_formula(word)
         if word not in self._clean:
             self._clean[word] = len(self.words)
             number = self.notation.number(word)
@@ -174,7 +210,7 @@ class SheetBuilder:
         self._words.append((rows, np.tile(columns, len(numbers)), codes))
         self._add(numbers, None)
 
-    def finish(self, notes: list[str]) -> Sheet:
+    def finish(self, notes: list[str], title: str = "") -> Sheet:
         numbers = np.empty((self.height, self._width))
         kinds = np.zeros(numbers.shape, np.uint8)
         while self._blocks:
@@ -191,7 +227,8 @@ class SheetBuilder:
         vocabulary = self.vocabulary
         numbers.ravel()[places[:-1]] = np.array(vocabulary.numbers)[codes[:-1]]
         kinds.ravel()[places[:-1]] = np.array(vocabulary.kinds)[codes[:-1]]
-        return Sheet(numbers, kinds, places, codes, vocabulary.words, vocabulary.notation, notes)
+        words, notation = vocabulary.words, vocabulary.notation
+        return Sheet(numbers, kinds, places, codes, words, notation, notes, title)
 
     def _grow(self, height: int, width: int, cells: int) -> None:
         self._width, self._cells = max(self._width, width), self._cells + cells

@@ -1,7 +1,7 @@
 """The sheets of Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from fdagui.plugin import InputError, Task, check_size, unknown
 from fdagui_builtin.readers.table.notation import detect_notation
 from fdagui_builtin.readers.table.options import TableOptions
 from fdagui_builtin.readers.table.sheet import Sheet, SheetBuilder
+from fdagui_builtin.readers.table.strays import without_strays
 
 _CELLS_AT_A_TIME = 30_000
 
@@ -18,15 +19,14 @@ def is_workbook(head: bytes) -> bool:
     return head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read_workbook(
-    path: Path, options: TableOptions, task: Task
-) -> tuple[dict[str, Sheet], list[str]]:
+def read_workbook(path: Path, options: TableOptions, task: Task) -> tuple[list[Sheet], list[str]]:
     """The chosen sheet, or else all the visible ones; and the names of all."""
     import python_calamine as calamine
 
-    sheets = {}
+    sheets = []
+    file, notes = without_strays(path)
     try:
-        with path.open("rb") as file, calamine.load_workbook(file) as book:
+        with file, calamine.load_workbook(file) as book:
             every = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
             titles = [sheet.name for sheet in every]
             visible = [s.name for s in every if s.visible == calamine.SheetVisibleEnum.Visible]
@@ -41,7 +41,8 @@ def read_workbook(
                     check_size(sheet.height * sheet.width)
                     margin: list[str | float] = [""] * sheet.start[1]
                     rows = (margin + [_cell(cell) for cell in row] for row in sheet.iter_rows())
-                    sheets[title] = _as_sheet(_unmerged(rows, merged), sheet.width, options, task)
+                    builder, more = _built(_unmerged(rows, merged), sheet.width, options, task)
+                    sheets.append(builder.finish(notes + more, title))
     except calamine.PasswordError:
         raise InputError("It is protected by a password. Save a copy without one.") from None
     except calamine.CalamineError as error:
@@ -62,6 +63,9 @@ def _cell(cell: object) -> str | float:
         return cell
     if type(cell) is int:
         return float(cell)
+    # A time of 24 hours or more, formatted as a clock, comes as a day in January 1900.
+    if isinstance(cell, date) and cell.year == 1900 and cell.month == 1:
+        cell = datetime.fromisoformat(cell.isoformat()) - datetime(1899, 12, 31)
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
@@ -71,7 +75,11 @@ def _cell(cell: object) -> str | float:
 def _unmerged(
     rows: Iterator[list[str | float]], merged: list[tuple[tuple[int, int], tuple[int, int]]]
 ) -> Iterator[list[str | float]]:
-    """A label that is merged down over several rows belongs to each of them."""
+    """A label that is merged over several rows or columns belongs to each of them."""
+    across: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, right) in merged:
+        if top == bottom and left:  # From the first column, it is a title.
+            across.setdefault(top, []).append((left, right))
     ends = {start: end[0] for start, end in merged if start[1] == end[1]}
     columns = {column for _, column in ends}
     carried: dict[int, tuple[str | float, int]] = {}
@@ -81,12 +89,15 @@ def _unmerged(
                 carried[column] = row[column], ends[at, column]
             elif column in carried and at <= carried[column][1]:
                 row[column] = carried[column][0]
+        for left, right in across.get(at, []):
+            for column in range(left + 1, min(right + 1, len(row))):
+                row[column] = row[left]
         yield row
 
 
-def _as_sheet(
+def _built(
     rows: Iterator[list[str | float]], width: int, options: TableOptions, task: Task
-) -> Sheet:
+) -> tuple[SheetBuilder, list[str]]:
     head = list(islice(rows, 60))
     typed = ([cell if type(cell) is str else "" for cell in row[:200]] for row in head)
     notation, notes = detect_notation(typed, "", options.decimal)
@@ -94,4 +105,4 @@ def _as_sheet(
     while block := list(islice(rows, 1 + _CELLS_AT_A_TIME // width)):
         task.check()
         builder.add_rows(block)
-    return builder.finish(notes)
+    return builder, notes

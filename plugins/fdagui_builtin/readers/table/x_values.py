@@ -16,6 +16,7 @@ from fdagui_builtin.readers.units import x_unit
 POSITION_NOTE = "No x values were found, so x is the position of each point: 1, 2, 3 and so on."
 _TOKEN = re.compile(r"(?:(?<![^\W_])[-−])?\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?")
 _MATLAB = re.compile(r"(x\d+)_(\d+)", re.IGNORECASE)
+_DURATION = re.compile(r"(?:(\d+) ?d ?)?(?:(\d+) ?h ?)?(?:(\d+) ?m(?:in)? ?)?(?:(\d+) ?s)?")
 _PUNCTUATION = " _.:=-()[]@"
 
 
@@ -58,11 +59,19 @@ def read_x(sheet: Sheet, row: int, columns: Indices) -> XValues:
     if len(dates) > len(numbers):
         x[:] = np.nan
         words = sheet.texts(row, columns[dates])
-        order = {word: at for at, word in enumerate(dict.fromkeys(words))}
-        x[dates] = [order[word] for word in words]
+        places = {word: at for at, word in enumerate(dict.fromkeys(words))}
+        x[dates] = [places[word] for word in words]
         return XValues(x, dates=words)
     if len(texts) > max(1, len(numbers)):
-        family = _affixed(sheet.texts(row, columns[texts]), sheet.notation)
+        codes, word = np.unique(sheet.word_codes(row, columns[texts]), return_inverse=True)
+        order = np.argsort(np.unique(word, return_index=True)[1])
+        family = _affixed([sheet.words[code] for code in codes[order].tolist()], sheet.notation)
+        word = np.argsort(order)[word]
+        family = replace(
+            family,
+            x=family.x[word],
+            channels=family.channels and [family.channels[at] for at in word],
+        )
         if family.found.sum() > len(numbers) and (len(numbers) < 3 or family.label):
             # The unit is often typed after some of the numbers only.
             if family.prefix or not family.label:
@@ -114,18 +123,15 @@ def is_monotone(x: Array) -> bool:
     )
 
 
-def is_even(x: Array) -> bool:
-    steps = np.diff(x)
-    return len(x) > 2 and bool(np.ptp(steps) < 0.05 * abs(steps.mean()))
-
-
 def is_counter(x: Array) -> bool:
     return len(x) > 0 and x[0] in (0, 1) and bool((np.diff(x) == 1).all())
 
 
-def _affixed(cells: list[str], notation: Notation) -> XValues:
+def _affixed(distinct: list[str], notation: Notation) -> XValues:
     """Numbers that have the same words around them."""
-    distinct = list(dict.fromkeys(cells))
+    spans = [match.groups("") for cell in distinct if (match := _DURATION.fullmatch(cell))]
+    if len(spans) > 0.7 * len(distinct) and any(sum(map(bool, span)) > 1 for span in spans):
+        return XValues(np.array([_minutes(cell) for cell in distinct]), suffix="min")
     # MATLAB writes 412.5 as x412_5.
     dotted = [_MATLAB.sub(r"\1.\2", cell) if _MATLAB.fullmatch(cell) else cell for cell in distinct]
     family = _families(distinct, notation)
@@ -133,10 +139,13 @@ def _affixed(cells: list[str], notation: Notation) -> XValues:
         other = _families(dotted, notation)
         x = other.x[other.found]
         family = other if is_monotone(x) and len(set(x)) == len(x) else family
-    where = {cell: at for at, cell in enumerate(distinct)}
-    positions = [where[cell] for cell in cells]
-    channels = family.channels and [family.channels[at] for at in positions]
-    return replace(family, x=family.x[positions], channels=channels)
+    return family
+
+
+def _minutes(cell: str) -> float:
+    """Of a duration such as '1 h 30 min'."""
+    match = _DURATION.fullmatch(cell)
+    return float(np.array(match.groups("0"), float) @ [1440, 60, 1, 1 / 60]) if match else np.nan
 
 
 def _families(cells: list[str], notation: Notation) -> XValues:
