@@ -7,13 +7,14 @@ python bootstrap.py test [ARGUMENT...]    run the tests; arguments go to pytest
 # Lets an old Python get as far as the message about its age.
 from __future__ import annotations
 
-import ctypes
 import hashlib
 import importlib.util
 import os
+import runpy
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 from typing import NoReturn
@@ -24,20 +25,12 @@ ENVIRONMENT = ROOT / ".venv" if os.access(ROOT, os.W_OK) else Path.home() / ".fd
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 STAMP = ENVIRONMENT / "installed.txt"
-
-# Debian's packages, each with a library that shows whether it is there.
-QT_LIBRARIES = {
-    "libdbus-1-3": "libdbus-1.so.3",
-    "libegl1": "libEGL.so.1",
-    "libfontconfig1": "libfontconfig.so.1",
-    "libgl1": "libGL.so.1",
-    "libglib2.0-0": "libglib-2.0.so.0",
-    "libxcb-cursor0": "libxcb-cursor.so.0",
-    "libxcb-icccm4": "libxcb-icccm.so.4",
-    "libxcb-keysyms1": "libxcb-keysyms.so.1",
-    "libxcb-shape0": "libxcb-shape.so.0",
-    "libxcb-xkb1": "libxcb-xkb.so.1",
-    "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
+LOG = ENVIRONMENT / "install.log"
+# How pip's lines begin, and what is shown for each.
+PROGRESS = {
+    "Collecting ": "Fetching packages",
+    "Building wheels": "Building",
+    "Installing collected": "Unpacking them",
 }
 
 
@@ -71,12 +64,8 @@ def missing_for_venv() -> list[str]:
 
 
 def missing_for_qt() -> list[str]:
-    missing = []
-    for package, library in QT_LIBRARIES.items():
-        try:
-            ctypes.CDLL(library)
-        except OSError:
-            missing.append(package)
+    libraries = runpy.run_path(str(ROOT / "fdagui" / "installation" / "qt_libraries.py"))
+    missing: list[str] = libraries["missing_packages"]()
     if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
         missing.append("fonts-dejavu-core")
     return missing
@@ -91,7 +80,8 @@ def require_from_debian(packages: list[str]) -> None:
         say(f"Installing system packages: {' '.join(packages)}")
         quiet = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
         subprocess.call(["apt-get", "update", "-qq"], stdout=sys.stderr)
-        if subprocess.call([*command, "-qq"], stdout=sys.stderr, env=quiet) == 0:
+        # Its errors still show, on standard error.
+        if subprocess.call([*command, "-qq"], stdout=subprocess.DEVNULL, env=quiet) == 0:
             return
     advice = f"sudo apt-get update && sudo {' '.join(command)}"
     sys.exit(f"Some system packages are missing. Run this, then try again:\n  {advice}")
@@ -107,9 +97,42 @@ def install(extras: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
     if not PYTHON.exists() or subprocess.run([*pip, "--version"], capture_output=True).returncode:
         venv.create(ENVIRONMENT, clear=not PYTHON.exists(), symlinks=os.name != "nt", with_pip=True)
-    if subprocess.call([*pip, "install", "--editable", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed; the reason is above. Run this again to carry on.")
+    # An older release with a wheel beats the newest one's source, which may need a compiler.
+    wheels = ["--prefer-binary", "--only-binary=numba,llvmlite"]
+    if run_logged([*pip, "install", *wheels, "--editable", f".{extras}"]):
+        say("\n".join(LOG.read_text(encoding="utf-8").splitlines()[-15:]))
+        if sysconfig.get_platform() == "win-arm64":
+            say("Some libraries are not made for this ARM Python. Use the installer or x64 Python.")
+        sys.exit(f"The installation failed; the whole log is {LOG}. Run this again to carry on.")
+    link_checkout()
+    LOG.unlink()
     STAMP.write_text(project + extras)
+
+
+def run_logged(command: list[str]) -> int:
+    """Shows a line for each stage, and a dot for each package."""
+    environment = {**os.environ, "PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1"}
+    process = subprocess.Popen(
+        command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    stages = dict(PROGRESS)
+    say("  Preparing", end="")
+    with process, LOG.open("w", encoding="utf-8") as log:
+        for output in process.stdout or ():
+            line = output.decode(errors="replace").rstrip()
+            print(line, file=log, flush=True)
+            for start in filter(line.startswith, PROGRESS):
+                say(f"\n  {stages.pop(start)} " if start in stages else ".", end="")
+    say("")
+    return process.returncode
+
+
+def link_checkout() -> None:
+    """On Windows, Python 3.11 reads these UTF-8 paths in its code page. ASCII suits both."""
+    for link in ENVIRONMENT.glob("Lib/site-packages/*fdagui.pth"):
+        folders = link.read_text(encoding="utf-8")
+        if not folders.isascii():
+            link.write_text(f"import sys; sys.path += {folders.splitlines()!a}\n")
 
 
 def cores() -> int:
@@ -126,9 +149,9 @@ def become(command: list[str]) -> NoReturn:
     os.execv(command[0], command)
 
 
-def say(message: str) -> None:
+def say(message: str, end: str = "\n") -> None:
     """On standard error: standard output is the command's own, and may be JSON."""
-    print(message, file=sys.stderr, flush=True)
+    print(message, end=end, file=sys.stderr, flush=True)
 
 
 if __name__ == "__main__":

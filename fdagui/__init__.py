@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fdagui.conformance import check_method
     from fdagui.data import Axes, Dataset, InputError
+    from fdagui.installation.plugins import install_plugin, remove_plugin
     from fdagui.plugin.result import Result
     from fdagui.predict.model.recipe_model import Model
     from fdagui.predict.validate import fit
@@ -39,9 +40,11 @@ _HOMES = {
     "early": "running.shortcuts",
     "evaluate": "running.shortcuts",
     "fit": "predict.validate",
+    "install_plugin": "installation.plugins",
     "load_model": "storage.model_file",
     "load_project": "storage.project",
     "read": "storage.reading",
+    "remove_plugin": "installation.plugins",
     "save_model": "storage.model_file",
     "save_project": "storage.project",
     "simulate": "running.simulators",
@@ -64,9 +67,11 @@ __all__ = [
     "early",
     "evaluate",
     "fit",
+    "install_plugin",
     "load_model",
     "load_project",
     "read",
+    "remove_plugin",
     "save_model",
     "save_project",
     "simulate",

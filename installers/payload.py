@@ -10,12 +10,15 @@ from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
-from tools import CACHE, HERE, PIP, ROOT, index_options, run, say, uv
+from tools import CACHE, HERE, PIP, ROOT, run, say, uv
 
 PYTHON = "3.11"
 """Later versions call a function that Wine 8 lacks, so they could not be checked."""
 CPYTHON = CACHE / f"cpython-{PYTHON}"
-_FOR_WINDOWS = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON)
+_FOR_WINDOWS = (
+    "--python-platform=x86_64-pc-windows-msvc", f"--python-version={PYTHON}",
+    f"--python={sys.executable}", "--only-binary=:all:",
+)  # fmt: skip
 
 # Lists of what to drop, not of what to keep, so that a new dependency arrives whole.
 _UNUSED_IN_CPYTHON = (
@@ -31,7 +34,10 @@ _UNUSED_IN_PACKAGES = (
     "**/tests", "**/*.lib", "**/*.dll.a", "**/*.pxd", "**/*.pyx", "scipy/**/*.pyi",
     "matplotlib/mpl-data/sample_data", "pyqtgraph/examples", "sklearn/datasets/images/*.jpg",
     "qtawesome/fonts/[!m]*", "qtawesome/fonts/materialdesignicons5*",
-    "PySide6/*.exe", "PySide6/*.pyi", "PySide6/opengl32sw.dll", "PySide6/pyside6qml*",
+    # Python has newer copies of Microsoft's libraries, and whichever loads first serves everyone.
+    *(f"{qt}/*140*.dll" for qt in ("PySide6", "shiboken6")),
+    "PIL/_avif*.pyd", "PySide6/*.exe", "PySide6/*.pyi", "PySide6/opengl32sw.dll",
+    "PySide6/pyside6qml*",
     *(f"PySide6/Qt*{name}*" for name in _UNUSED_QT),
     *(f"PySide6/{name}" for name in (
         "doc", "glue", "include", "lib", "metatypes", "qml", "resources", "scripts", "translations",
@@ -63,15 +69,14 @@ def assemble(payload: Path) -> None:
 def pinned_packages(*extras: str) -> list[str]:
     """What pyproject.toml needs on Windows, as name==version."""
     sources = ROOT / "pyproject.toml", HERE / "windows" / "requirements.txt"
-    options = ["--only-binary=:all:", "--no-annotate", "--no-header", *index_options()]
+    options = ["--no-annotate", "--no-header"]
     options += [f"--extra={extra}" for extra in extras]
     return run(uv(), "pip", "compile", *sources, *_FOR_WINDOWS, *options).split()
 
 
 def install_packages(folder: Path, requirements: Iterable[str]) -> None:
-    options = "--no-deps", "--only-binary=:all:", "--python", sys.executable, *index_options()
-    cache = "--cache-dir", CACHE / "packages"
-    run(uv(), "pip", "install", "--target", folder, *_FOR_WINDOWS, *options, *cache, *requirements)
+    options = "--no-deps", "--cache-dir", CACHE / "packages"
+    run(uv(), "pip", "install", "--target", folder, *_FOR_WINDOWS, *options, *requirements)
 
 
 def _copy_cpython(home: Path) -> None:

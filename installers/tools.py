@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -39,18 +40,19 @@ def run(*command: str | Path) -> str:
     return done.stdout
 
 
+@cache
 def uv() -> Path:
     """It resolves for another platform, where pip would apply this machine's markers."""
     folder = CACHE / "uv"
     if not folder.exists():
         run(*PIP, "install", "--target", folder, "uv")
+    _share_pip_index()
     return next(folder.glob("*/uv.exe" if os.name == "nt" else "bin/uv"))
 
 
-def index_options() -> list[str]:
+def _share_pip_index() -> None:
     """Points uv at the index that pip is set to use. The environment's setting is listed first."""
     for line in run(*PIP, "config", "list").splitlines():
         name, _, value = line.partition("=")
         if name.endswith(".index-url"):
-            return ["--default-index", value.strip("'")]
-    return []
+            os.environ.setdefault("UV_DEFAULT_INDEX", value.strip("'"))

@@ -26,6 +26,22 @@ def machine(tmp_path, monkeypatch):
         machine.calls.append(" ".join(command))
         return machine.status
 
+    class Pip:
+        def __init__(self, command, **options):
+            self.returncode = call(command)
+            self.stdout = [
+                b"Collecting numpy\n",
+                b"  Downloading\n",
+                b"Collecting scipy\n",
+                b"\xff!",
+            ]
+
+        def __enter__(self):
+            return self
+
+        def __exit__(self, *_):
+            pass
+
     def create(folder, **options):
         script.PYTHON.parent.mkdir(parents=True)
         script.PYTHON.touch()
@@ -41,7 +57,9 @@ def machine(tmp_path, monkeypatch):
         return leaving.value.code
 
     working = SimpleNamespace(returncode=0)
-    script.subprocess = SimpleNamespace(call=call, run=lambda *_, **__: working)
+    script.subprocess = SimpleNamespace(
+        call=call, run=lambda *_, **__: working, Popen=Pip, PIPE=-1, STDOUT=-2, DEVNULL=-3
+    )
     script.shutil = SimpleNamespace(which=lambda program: program)
     script.venv = SimpleNamespace(create=create)
     script.become, script.missing_for_qt = become, lambda: machine.missing
@@ -75,9 +93,26 @@ def test_the_tests_add_their_extra_once(machine):
         assert machine.calls == []
 
 
-def test_a_failed_install_is_tried_again(machine):
+def test_progress_is_brief(machine, capsys):
+    machine.start("methods")
+    assert capsys.readouterr().err.splitlines()[1:] == ["  Preparing", "  Fetching packages ."]
+    assert "--prefer-binary" in machine.calls[0]
+
+
+def test_an_accented_checkout_is_linked_in_ascii(machine, monkeypatch):
+    link = machine.script.ENVIRONMENT / "Lib" / "site-packages" / "_editable_impl_fdagui.pth"
+    link.parent.mkdir(parents=True)
+    link.write_text("C:\\Zoë\nC:\\Zoë\\plugins", encoding="utf-8")
+    machine.start("methods")
+    monkeypatch.setattr(sys, "path", [])
+    exec(link.read_text(encoding="ascii"))
+    assert sys.path == ["C:\\Zoë", "C:\\Zoë\\plugins"]
+
+
+def test_a_failed_install_keeps_its_log_and_is_tried_again(machine):
     machine.status = 1
-    assert "installation failed" in machine.start("methods")
+    assert str(machine.script.LOG) in machine.start("methods")
+    assert "Downloading" in machine.script.LOG.read_text(encoding="utf-8")
     machine.status = 0
     assert machine.start("methods")[-1] == "methods"
     assert len(machine.calls) == 1

@@ -3,7 +3,6 @@
 With no command, or with only files, fdagui opens its window.
 """
 
-import io
 import os
 import re
 import sys
@@ -16,32 +15,33 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import fdagui
+from fdagui.cli.console import prepare_streams, typed_words
 from fdagui.data import InputError, unknown
 from fdagui.files import forget_inputs
+from fdagui.installation.alerts import alert
+from fdagui.installation.qt_libraries import advice_on_libraries
 
 # Each is a module with add_arguments(parser) and run(args), imported only when it is used.
 # Every installed analysis is a command too.
 COMMANDS = (
     "inspect", "convert", "methods", "draw", "predict", "report",
-    "new-plugin", "check-plugin",
+    "install-plugin", "remove-plugin", "new-plugin", "check-plugin", "add-to-menu",
 )  # fmt: skip
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, or open the window, and return the exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     forget_inputs()
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        status = _dispatch(typed_words() if argv is None else list(argv))
         print(end="", flush=True)
     except InputError as error:
-        print(f"fdagui: {error}", file=sys.stderr)
+        alert(str(error))
         return BAD_INPUT
     except MemoryError:
-        print("fdagui: The memory ran out. Use fewer curves or points.", file=sys.stderr)
+        alert("The memory ran out. Use fewer curves or points.")
         return BAD_INPUT
     except KeyboardInterrupt:
         print("fdagui: Stopped.", file=sys.stderr)
@@ -51,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
     except OSError as error:
-        print(f"fdagui: {error}", file=sys.stderr)
+        alert(str(error))
         return BAD_INPUT
     except SystemExit as leaving:
         # argparse leaves this way after printing help.
@@ -120,7 +120,7 @@ def _run(name: str, words: list[str]) -> int:
 def _overview() -> str:
     def listed(names: Iterable[str]) -> str:
         summaries = ((name, str(_command(name).__doc__).partition("\n")[0]) for name in names)
-        return "\n".join(f"  {name:13} {summary}" for name, summary in summaries)
+        return "\n".join(f"  {name:15} {summary}" for name, summary in summaries)
 
     usage = "usage: fdagui [FILE...]\n       fdagui COMMAND [--help] ...\n       fdagui --version"
     commands = f"questions:\n{listed(_analyses())}\n\nother commands:\n{listed(COMMANDS)}"
@@ -148,7 +148,5 @@ def _open_window(words: list[str]) -> int:
     try:
         from fdagui.gui.app import main as open_window
     except ImportError as error:
-        raise InputError(
-            f"The window cannot start: {error}. docs/installation.md lists what Qt needs."
-        ) from error
+        raise InputError(f"The window cannot start: {error}. {advice_on_libraries()}") from error
     return int(open_window([Path(word) for word in words]) or 0)

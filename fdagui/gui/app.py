@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
@@ -12,6 +13,7 @@ from pathlib import Path
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from fdagui.gui.application import Application
 from fdagui.gui.dialogs.messages import explained, log, log_file, show_error
 from fdagui.gui.window import MainWindow
 
@@ -21,14 +23,18 @@ _SWITCH_SECONDS = 0.0003
 
 def main(paths: Sequence[str | Path] = ()) -> int:
     """Open the window on these files, and return the exit status when it closes."""
-    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application = QApplication.instance() or Application()
     application.setApplicationName("fdagui")
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _start_log()
     _collector = share_with_workers()
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: report_unexpected(window, error)
+    threading.excepthook = lambda fault: log.error("In a thread", exc_info=fault.exc_value)
     window.closed.connect(lambda: application.exit(0))
+    if isinstance(application, Application):
+        application.file_opened.connect(lambda path: window.open([path]))
+        application.setWindowIcon(window.windowIcon())
     window.show()
     window.open([Path(path) for path in paths])
     status = QApplication.exec()

@@ -1,5 +1,6 @@
 """The commands of the window: their names, shortcuts and places in the menus."""
 
+import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -10,15 +11,17 @@ from PySide6.QtWidgets import QMenu
 from fdagui import report
 from fdagui.gui.commands.actions import Actions, Command
 from fdagui.gui.commands.groups import CommandGroups
+from fdagui.gui.dialogs.about import show_about
 from fdagui.gui.dialogs.methods import MethodList
-from fdagui.gui.dialogs.plugins import show_plugins
-from fdagui.gui.dialogs.reading import show_about, show_guide
+from fdagui.gui.dialogs.plugins import PluginsDialog
+from fdagui.gui.dialogs.reading import show_guide
 from fdagui.gui.dialogs.validation import ask_early, ask_validation
 from fdagui.gui.frame import WindowFrame
 from fdagui.gui.panels.layout import Panels
 from fdagui.gui.settings import recent_files, settings
 from fdagui.gui.theme import MODES, theme
 from fdagui.gui.widgets import literal
+from fdagui.installation.desktop import add_to_menu, is_in_menu, remove_from_menu
 from fdagui.plugin.registry import registry
 from fdagui.storage.samples import SAMPLES
 
@@ -233,11 +236,21 @@ class Menus:
             Command(
                 "plugins",
                 "&Plugins…",
-                partial(show_plugins, window, self._commands.running.use_plugins),
+                partial(PluginsDialog, window, self._commands.running.use_plugins),
             ),
+            *self._desktop(),
             None,
             Command("about", "&About fdagui", partial(show_about, window)),
         )
+
+    def _desktop(self) -> Items:
+        """On Windows the installer does this."""
+
+        def switch() -> None:
+            (remove_from_menu if is_in_menu() else add_to_menu)()
+
+        if sys.platform != "win32":
+            yield Command("in_menu", "Show in App&lications", switch, checked=is_in_menu)
 
 
 def _set_theme(mode: str) -> None:

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
@@ -103,5 +104,13 @@ def _palette(colours: Colours) -> QPalette:
 
 def icon(name: str, colour: str = NEUTRAL) -> QIcon:
     """A Material Design icon."""
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=(NEUTRAL, 80))
+    made: QIcon = _icon_font().icon(f"mdi6.{name}", color=colour, color_disabled=(NEUTRAL, 80))
     return made
+
+
+@cache
+def _icon_font() -> Any:
+    """Given no folder, qtawesome would install its twelve fonts for the user on Windows."""
+    folder = Path(qtawesome.__file__).parent / "fonts"
+    font, names = (next(folder.glob(f"materialdesignicons6*.{end}")) for end in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font.name, names.name, str(folder)))

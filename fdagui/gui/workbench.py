@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.commands.groups import CommandGroups
 from fdagui.gui.drops import Drops
 from fdagui.gui.frame import WindowFrame
+from fdagui.gui.macos import place_beside_menus
 from fdagui.gui.menus import Menus
 from fdagui.gui.panels.layout import Panels
 from fdagui.gui.widgets import holding, row
@@ -31,9 +30,7 @@ class Workbench(CommandGroups):
         self.export = actions.button("report", "Export report…", symbol="file-document-outline")
         self._buttons = holding(row(self.open, self.predict, self.export))
         self._buttons.setContentsMargins(0, 5, 8, 5)
-        window.menuBar().setCornerWidget(self._buttons, Qt.Corner.TopRightCorner)
-        window.menuBar().setNativeMenuBar(False)
-        self._buttons.show()
+        place_beside_menus(window, self._buttons)
         window.statusBar().addPermanentWidget(self.activity, 1)
         window.pages.addWidget(self.panels)
         window.welcome.offer_samples(

@@ -11,6 +11,7 @@ import pluggy
 
 from fdagui.data import InputError, Record, listing, unknown
 from fdagui.plugin import CONTRACT_VERSION, Candidate, Defaults, Method, Preset, Shape
+from fdagui.plugin.folders import added_plugins, put_on_path
 from fdagui.plugin.hooks import Hooks, check_identity
 
 Kind = TypeVar("Kind", bound=Method)
@@ -37,6 +38,11 @@ class Registry:
 
     @classmethod
     def installed(cls) -> "Registry":
+        put_on_path(added_plugins().values())
+        return cls.on_path()
+
+    @classmethod
+    def on_path(cls) -> "Registry":
         registry, off = cls(), turned_off()
         points = [
             (point.dist.name if point.dist else "", point)

@@ -13,6 +13,7 @@ from fdagui.data.record import RECORD_TYPES, UPGRADES, Fields, package_of
 from fdagui.data.remarks import Note
 from fdagui.plugin.later import now
 from fdagui.plugin.methods import Method
+from fdagui.plugin.registry import registry
 
 
 class Missing:
@@ -23,7 +24,10 @@ class Missing:
 
     @property
     def plugin(self) -> str:
-        return str(self.header["type"]).partition(".")[0]
+        """What to install. Files of version 1 name only the module."""
+        module = str(self.header["type"]).partition(".")[0]
+        package = self.header.get("package")
+        return f"{package} (module {module})" if package else module
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
@@ -39,6 +43,11 @@ def encode(root: object) -> tuple[dict[str, Any], list[NDArray[Any]]]:
     arrays: list[NDArray[Any]] = []
     # Holding each object keeps its id from being reused.
     seen: dict[int, tuple[object, dict[str, int]]] = {}
+    packages = {
+        plugin.name.partition(".")[0]: {"package": f"{plugin.package} {plugin.version}"}
+        for plugin in registry().plugins
+        if plugin.package != "fdagui"
+    }
 
     def visit(value: Any) -> Any:
         value = now(value)
@@ -60,6 +69,7 @@ def encode(root: object) -> tuple[dict[str, Any], list[NDArray[Any]]]:
                 seen[id(value)] = value, {"array": len(arrays) - 1}
             else:
                 header, fields = _parts(value)
+                header = header | packages.get(package_of(type(value)), {})
                 entry = {**header, "fields": {name: visit(item) for name, item in fields.items()}}
                 records.append(entry)
                 seen[id(value)] = value, {"record": len(records) - 1}

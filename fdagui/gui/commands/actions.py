@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QMenu, QPushButton, QToolButton, 
 
 from fdagui.data import InputError
 from fdagui.gui.dialogs.messages import tell
+from fdagui.gui.macos import menu_role, native_help, native_shortcut
 from fdagui.gui.widgets import button, tool
 
 
@@ -30,9 +31,13 @@ class Actions(dict[str, QAction]):
 
     def define(self, command: Command, help: str = "") -> QAction:
         keys, when, checked = command.shortcut, command.when, command.checked
-        action = QAction(command.text, self._window, statusTip=help, checkable=bool(checked))
-        bound = [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
-        action.setShortcuts(bound)
+        action = QAction(command.text, self._window, checkable=bool(checked))
+        action.setStatusTip(native_help(help))
+        action.setMenuRole(menu_role(command.key))
+        if isinstance(keys, str):
+            action.setShortcut(QKeySequence(native_shortcut(keys)))
+        else:
+            action.setShortcuts(keys)
         action.triggered.connect(lambda: self._run(command.run))
         if when:
             self._updates.append(lambda: action.setEnabled(bool(when())))

@@ -6,9 +6,8 @@ from html import escape
 
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-import fdagui
 from fdagui.gui.dialogs.form import FormDialog
-from fdagui.gui.dialogs.messages import log_file
+from fdagui.gui.macos import native_help
 from fdagui.gui.widgets import named
 from fdagui.plugin import Method
 from fdagui.plugin.parameters import Parameter
@@ -42,12 +41,7 @@ def show_method(parent: QWidget, method: type[Method]) -> None:
 
 
 def show_guide(parent: QWidget) -> None:
-    show_text(parent, "Quick guide", _GUIDE)
-
-
-def show_about(parent: QWidget) -> None:
-    about = "Validated models and reports from spectra and signals, with no code."
-    show_text(parent, "About fdagui", (f"fdagui {fdagui.__version__}", about, f"Log: {log_file()}"))
+    show_text(parent, "Quick guide", map(native_help, _GUIDE))
 
 
 def method_help(method: type[Method]) -> str:
