@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fdagui.data import sweeps
 from fdagui.data.curves import AnyCurves, Axes, Curves, IrregularCurves
 from fdagui.data.errors import InputError, counted, listing
 from fdagui.data.grid import interpolate
 from fdagui.data.record import Array, Indices
+from fdagui.data.remarks import Note
 from fdagui.data.tidy import average_runs, check_size, gap_notes, tidy_curves
 
 LEAST_FILL = 0.6
@@ -36,20 +38,22 @@ def gather_curves(
     if len(grids) == 1:
         return Curves(x, np.concatenate([part.values for part in parts]), axes), []
     if all(_rounded(np.frombuffer(grid), x) for grid in grids):
-        note = "x values that differ only by rounding were taken as one grid."
+        note = Note("rounded_x", "x values that differ only by rounding were taken as one grid.")
         return Curves(x, np.concatenate([part.values for part in parts]), axes), [note]
     if not resample:
-        note = "The curves are on different grids, and keep their own x values."
+        note = Note("own_x", "The curves are on different grids, and keep their own x values.")
         return join_irregular(parts), [note]
     starts, stops = np.array([part.span for part in parts]).T
     low, high = starts.max(), stops.min()
     dense = min(len(part.x) for part in parts) >= _DENSE
-    if not dense or high - low < _LEAST_OVERLAP * np.median(stops - starts):
+    apart = high - low < _LEAST_OVERLAP * np.median(stops - starts)
+    if not dense or apart or _differ_in_length(parts, starts, stops):
         curves, notes = _on_joint_grid(join_irregular(parts))
         if dense:
             shortest = int(np.argmin(stops - starts))
             extent = f"{names[shortest]} has {axes.between(starts[shortest], stops[shortest])}"
-            notes.insert(0, f"The curves cover different ranges of x: {extent}.")
+            text = f"The curves cover different ranges of x, and each keeps its own: {extent}."
+            notes.insert(0, Note("lengths", text))
         return curves, notes
     if copies == 1 or np.count_nonzero((x >= low) & (x <= high)) < _DENSE:
         step = np.median([np.median(np.diff(part.x)) for part in parts])
@@ -65,7 +69,25 @@ def gather_curves(
     if high - low < 0.98 * (stops.max() - starts.min()):
         limits = dict.fromkeys([names[starts.argmax()], names[stops.argmin()]])
         note += f" Values outside it were left out; it is set by {listing(limits)}."
-    return Curves(x, values, axes), [note]
+    return Curves(x, values, axes), [Note("resampled", note)]
+
+
+def _differ_in_length(parts: Sequence[Curves], starts: Array, stops: Array) -> bool:
+    """Whether these are trials or scans that stop at different places, not just other grids."""
+    step = max(np.median(np.diff(part.x)) for part in parts)
+    longest = max((part.x for part in parts), key=len)
+    if all(
+        np.isin(part.x, longest).all() and part.x[1] - part.x[0] > 0.99 * step for part in parts
+    ):
+        return bool(max(np.ptp(starts), np.ptp(stops)) > step / 2)
+    return bool(
+        np.ptp(stops) > 2 * step and (np.ptp(starts) < step or parts[0].axes.x_name == "time")
+    )
+
+
+def on_own_range(part: Curves, x: Array) -> Array:
+    """The part's values at `x`, and NaN beyond its ends."""
+    return np.where((x >= part.x[0]) & (x <= part.x[-1]), _resampled(part, x), np.nan)
 
 
 def gather_grid(x: Array, values: Array, axes: Axes) -> tuple[AnyCurves, list[str]]:
@@ -87,7 +109,19 @@ def gather_points(
     notes = []
     if (infinite := np.isinf(values)).any():
         values = np.where(infinite, np.nan, values)
-        notes.append(f"Treated as missing: {counted(int(infinite.sum()), 'infinite value')}.")
+        notes.append(
+            Note(
+                "infinite", f"Treated as missing: {counted(int(infinite.sum()), 'infinite value')}."
+            )
+        )
+    if passes := _returning(curve, x, values):
+        same = all(np.array_equal(x[own], x[passes[0]]) for own in passes)
+        if same and len(passes) == curve.max() + 1 and len(passes[0]) * len(passes) == len(x):
+            swept, more = tidy_curves(x[passes[0]], values[:, passes].swapaxes(0, 1), axes)
+            return swept, notes + more
+        x = np.concatenate([sweeps.along_path(x[own]) for own in passes])
+        curve, values = curve[np.concatenate(passes)], values[:, np.concatenate(passes)]
+        axes, notes = sweeps.path_axes(axes), [*notes, sweeps.ALONG_PATH]
     order = np.lexsort((x, curve))
     curve, x, values = curve[order], x[order], values[:, order]
     starts = np.flatnonzero(np.r_[True, (curve[1:] != curve[:-1]) | (x[1:] != x[:-1])])
@@ -96,10 +130,27 @@ def gather_points(
         curve, x, values = curve[starts], x[starts], average_runs(values, starts)
         if (copies > 1).any():
             repeated = listing(f"{value:g}" for value in np.unique(x[copies > 1]))
-            notes.append(f"Values at a repeated x were averaged: x = {repeated}.")
+            notes.append(Note("averaged", f"Values at a repeated x were averaged: x = {repeated}."))
     offsets = np.concatenate([[0], np.cumsum(np.bincount(curve))])
     curves, more = _on_joint_grid(IrregularCurves(x, values, offsets, axes))
     return curves, notes + more
+
+
+def _returning(curve: Indices, x: Array, values: Array) -> list[Indices]:
+    """Each curve's observations in their order, if x mostly goes over its range again.
+
+    Channels that were listed one after another each count as a curve.
+    """
+    seen, series, rows = ~np.isnan(values), curve, np.arange(len(x))
+    if len(values) > 1 and seen.sum(axis=0).max() == 1:
+        series, rows = curve * len(values) + seen.argmax(axis=0), np.flatnonzero(seen.any(axis=0))
+    rows = rows[np.argsort(series[rows], kind="stable")]
+    fresh = np.diff(series[rows]) != 0
+    if not ((np.diff(x[rows]) < 0) & ~fresh).any():
+        return []
+    passes = np.split(rows, np.flatnonzero(fresh) + 1)
+    sample = passes[:: max(1, len(passes) // 20)]
+    return passes if np.mean([sweeps.returns(x[own]) for own in sample]) >= 0.5 else []
 
 
 def join_irregular(parts: Sequence[AnyCurves]) -> IrregularCurves:
@@ -119,10 +170,14 @@ def _on_joint_grid(curves: IrregularCurves) -> tuple[AnyCurves, list[str]]:
         own = curves.x.reshape(count, -1)
         if all(_rounded(x, own[0]) for x in own):
             grid, point = own[0].copy(), np.tile(np.arange(sizes[0]), count)
-            notes.append("x values that differ only by rounding were taken as one grid.")
+            notes.append(
+                Note("rounded_x", "x values that differ only by rounding were taken as one grid.")
+            )
     if len(curves.x) < LEAST_FILL * count * len(grid):
         extent = f"{sizes.min():,} to {counted(int(sizes.max()), 'point')} each"
-        note = f"The curves have their own x values ({extent}); analyses put them on a grid."
+        note = Note(
+            "own_x", f"The curves have their own x values ({extent}); analyses put them on a grid."
+        )
         return _without_blanks(curves), [note]
     values = np.full((count, curves.channels, len(grid)), np.nan)
     values[np.repeat(np.arange(count), sizes), :, point] = curves.values.T

@@ -1,17 +1,15 @@
 """Reading files one by one, and saying which of them are bad."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fdagui.data import Dataset, InputError, counted, listing
+from fdagui.data import Dataset, InputError, Note, counted, listing
 from fdagui.data.tidy import MOST_VALUES, check_size
 from fdagui.plugin import Cancelled, Task
 from fdagui.plugin.task import Monitor
-from fdagui.storage.reading.files import File, Readers
-
-_OPPOSITES = ("absorbance", "transmittance", "reflectance")
+from fdagui.storage.reading.files import File, Readers, unread_advice
+from fdagui.storage.reading.scales import misfits
 
 
 class BadFiles(InputError):
@@ -70,38 +68,50 @@ def read_files(
 ) -> tuple[dict[Path, Dataset], list[str]]:
     """The data of each file, and notes on the files that were not used."""
     if len(files) == 1 and not files[0].in_folder:
-        path = files[0].path
-        with naming(path):
-            monitor.advance(0, f"Reading {path.name}")
-            return {path: readers.for_file(path).read(path, Task(monitor=monitor))}, []
+        path, shown = files[0].path, files[0].shown
+        with naming(shown):
+            monitor.advance(0, f"Reading {shown.name}")
+            return {shown: readers.for_file(path).read(path, Task(monitor=monitor))}, []
     task = Task(monitor=_Silent(monitor))
     parts, causes, foreign, size = {}, {}, [], 0
+    advice = about = ""
     monitor.expect(len(files))
     for at, file in enumerate(files, 1):
         monitor.advance(1, f"Reading file {at:,} of {len(files):,}")
         try:
             reader = (readers.claiming if file.in_folder else readers.for_file)(file.path)
             if reader is None:
-                foreign.append(file.path.name)
+                foreign.append(file.shown.name)
+                advice = advice or unread_advice(file.path)
+                about = about or (file.shown.name if advice else "")
                 continue
-            parts[file.path] = part = reader.read(file.path, task)
+            parts[file.shown] = part = reader.read(file.path, task)
             size += part.curves.values.size
         except Cancelled:
             raise
         except Exception as error:
-            causes[file.path] = cause_of(error)
+            causes[file.shown] = cause_of(error)
         if size > MOST_VALUES or at == 20:
             check_size(size if size > MOST_VALUES else _least_total(parts, len(files)))
-    causes |= _misfits(parts)
+    causes |= misfits({path: part.curves.axes for path, part in parts.items()})
     parts = {path: part for path, part in parts.items() if path not in causes} if causes else parts
     if causes and not (skip_bad and parts):
         raise BadFiles(causes, len(parts))
+    advice = advice and f" {about}: {advice}"
     if not parts:
         held = f", only {listing(foreign)}" if foreign else ""
-        raise InputError(f"There are no files of curves in the folder{held}.")
-    notes = [f"Skipped {short_name(path)}: {cause}" for path, cause in causes.items()]
+        raise InputError(f"There are no files of curves in the folder{held}.{advice}")
+    notes: list[str] = [
+        Note("skipped_file", f"Skipped {short_name(path)}: {cause}")
+        for path, cause in causes.items()
+    ]
     if foreign:
-        notes.append(f"Not opened, as no reader knows their kind: {listing(foreign, 20)}.")
+        notes.append(
+            Note(
+                "foreign_files",
+                f"Not opened, as no reader knows their kind: {listing(foreign, 20)}.{advice}",
+            )
+        )
     return parts, notes
 
 
@@ -109,24 +119,3 @@ def _least_total(parts: dict[Path, Dataset], files: int) -> int:
     """The number of values to expect from the first few files, if they are all of one size."""
     sizes = {part.curves.values.size for part in parts.values()}
     return sizes.pop() * files // 2 if len(sizes) == 1 else 0
-
-
-def _misfits(parts: dict[Path, Dataset]) -> dict[Path, str]:
-    """Files that measure something other than most do."""
-    causes = {}
-    axes = {path: part.curves.axes for path, part in parts.items()}
-    traits = {
-        "x is in {}": {p: a.x_unit for p, a in axes.items() if a.x_unit},
-        "values are {}": {
-            p: a.y_name.lower() for p, a in axes.items() if a.y_name.lower() in _OPPOSITES
-        },
-        "channels are {}": {p: listing(a.channels, 99) or "a single one" for p, a in axes.items()},
-    }
-    for phrase, by_file in traits.items():
-        for usual, _ in Counter(by_file.values()).most_common(1):
-            for path, own in by_file.items():
-                if own != usual:
-                    causes[path] = (
-                        f"Its {phrase.format(own)}, but in most files the {phrase.format(usual)}."
-                    )
-    return causes

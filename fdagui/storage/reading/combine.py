@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Axes, Curves, Dataset, listing
+from fdagui.data import AnyCurves, Axes, Curves, Dataset, Note, listing
 from fdagui.data.cells import column_from_text
 from fdagui.data.columns import Column, is_numeric, texts
 from fdagui.data.gather import gather_curves, join_irregular
+from fdagui.storage.reading.scales import on_one_scale
 
 _SPLITS = {"train", "training", "test", "testing", "val", "validation", "cal", "calibration"}
 _REPLICATE = re.compile(
@@ -29,18 +30,23 @@ def combine(parts: dict[Path, Dataset], keep_grids: bool, find_channels: bool) -
     notes = _notes(names, datasets)
     if find_channels and _hold_channels(datasets):
         notes.append(
-            f"Every file has the columns {listing(datasets[0].ids)}, so they were taken as the "
-            "channels of one sample. To take each as a curve, set the option --layout to 'columns'."
+            Note(
+                "channels",
+                f"Every file has the columns {listing(datasets[0].ids)}, so they were taken as the "
+                "channels of one sample. "
+                "To take each as a curve, set the option --layout to 'columns'.",
+            )
         )
-        datasets = [_as_channels(data) for data in datasets]
+        datasets = [as_channels(data) for data in datasets]
+    datasets, rescaled = on_one_scale(datasets, names)
     sizes = [len(data) for data in datasets]
-    columns = _columns(datasets)
+    columns = joined_columns(datasets)
     per_file = _folder_columns(paths) | ({"file": names} if max(sizes) > 1 else {})
     for name, cells in per_file.items():
         name = name if name not in columns else f"{name} (from the path)"
         columns[name] = np.repeat(column_from_text(cells), sizes)
     curves, more = _curves(datasets, names, keep_grids)
-    return Dataset(curves, _ids(names, datasets), columns, (*notes, *more))
+    return Dataset(curves, _ids(names, datasets), columns, (*notes, *rescaled, *more))
 
 
 def _file_names(paths: list[Path]) -> list[str]:
@@ -94,7 +100,7 @@ def _ids(names: list[str], datasets: list[Dataset]) -> tuple[str, ...]:
     return tuple(id for ids in own for id in ids)
 
 
-def _columns(datasets: list[Dataset]) -> dict[str, Column]:
+def joined_columns(datasets: list[Dataset]) -> dict[str, Column]:
     """Columns of the same name are one, whatever their letter case."""
     pieces: dict[str, dict[int, Column]] = {}
     spellings: dict[str, str] = {}
@@ -148,23 +154,29 @@ def _notes(names: list[str], datasets: list[Dataset]) -> list[str]:
         if shown[kind] > 3:
             rest.setdefault(kind, [note]).extend(own)
         else:
-            notes.append(note if len(own) == len(names) else f"{listing(own)}: {note}")
+            notes.append(note if len(own) == len(names) else _about(own, note))
     return notes + [
         f"{listing(own)}: repairs like this one. {note}" for note, *own in rest.values()
     ]
 
 
+def _about(files: list[str], note: str) -> Note:
+    return Note(getattr(note, "code", "repair"), f"{listing(files)}: {note}")
+
+
 def _hold_channels(datasets: list[Dataset]) -> bool:
     """Whether every file has the same few named columns, as recordings of several sensors do."""
     names = datasets[0].ids
+    recorded = any(getattr(note, "code", "") == "signals" for note in datasets[0].notes)
+    numbered = all(_REPLICATE.fullmatch(name.casefold()) for name in names)
     return (
-        1 < len(names) <= _MOST_CHANNELS
-        and not all(_REPLICATE.fullmatch(name.casefold()) for name in names)
+        len(names) > 1
+        and (recorded or (len(names) <= _MOST_CHANNELS and not numbered))
         and all(d.ids == names and not d.columns and isinstance(d.curves, Curves) for d in datasets)
         and datasets[0].curves.channels == 1
     )
 
 
-def _as_channels(data: Dataset) -> Dataset:
+def as_channels(data: Dataset) -> Dataset:
     axes = replace(data.curves.axes, channels=data.ids)
     return Dataset(Curves(data.curves.x, data.curves.values.swapaxes(0, 1), axes), ("1",))

@@ -11,6 +11,8 @@ from fdagui.plugin import Reader, Value
 from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
 from fdagui.recipes.text import validated
+from fdagui.storage.reading.unpacking import OPENERS, unpacked
+from fdagui.storage.reading.unread import unread_format
 
 MOST_FILES = 200_000
 _HEAD = 4096
@@ -20,9 +22,18 @@ _HOUSEKEEPING = ("thumbs.db", "desktop.ini", "__macosx")
 
 @dataclass(frozen=True)
 class File:
-    path: Path
+    stored: Path
     in_folder: bool
     """Whether it was found in a folder, rather than named."""
+    shown: Path
+    """Where users would say that it is: a ZIP archive counts as a folder, and .gz is left off."""
+    monitor: Monitor
+
+    @property
+    def path(self) -> Path:
+        """Where its plain content can be read."""
+        packed = self.stored.suffix.lower() in OPENERS
+        return unpacked(self.stored, self.monitor) if packed else self.stored
 
 
 def find_files(paths: list[Path], monitor: Monitor) -> list[File]:
@@ -35,13 +46,37 @@ def find_files(paths: list[Path], monitor: Monitor) -> list[File]:
             )
             advice = str(unknown("file", path.name, siblings)).partition("Did you mean")
             raise InputError(f"There is no file or folder '{path}'. {''.join(advice[1:])}".strip())
-        in_folder = path.is_dir()
-        for file in _walk(path.absolute(), set()) if in_folder else [path.absolute()]:
+        for file in _files(path.absolute(), monitor):
             monitor.check()
-            found.setdefault(str(file), File(file, in_folder))
+            found.setdefault(str(file.shown), file)
             if len(found) > MOST_FILES:
                 raise InputError(f"There are more than {MOST_FILES:,} files in {path}.")
     return list(found.values())
+
+
+def _files(path: Path, monitor: Monitor) -> Iterator[File]:
+    def file(stored: Path, in_folder: bool, shown: Path) -> File:
+        plain = shown.with_suffix("") if shown.suffix.lower() in OPENERS else shown
+        return File(stored, in_folder, plain, monitor)
+
+    if path.is_dir():
+        yield from (file(own, True, own) for own in _walk(path, set()))
+        return
+    if path.suffix.lower() not in (".zip", *OPENERS):
+        yield file(path, False, path)
+        return
+    try:
+        inside = unpacked(path, monitor)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    if not inside.is_dir():
+        yield file(path, False, path)
+        return
+    members = list(_walk(inside, set()))
+    if not members:
+        raise InputError(f"{path.name}: It holds no files.")
+    for own in members:
+        yield file(own, len(members) > 1, path.with_suffix("") / own.relative_to(inside))
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
@@ -82,15 +117,18 @@ class Readers:
             raise unknown("option for reading", name, known)
 
     def claiming(self, path: Path) -> Reader | None:
-        with path.open("rb", buffering=0) as file:
-            head = file.read(_HEAD)
+        head = _head(path)
         kind = next((kind for kind in self._kinds if kind.claims(path, head)), None)
-        return self._reader(kind) if kind else None
+        if kind is None or (kind.general and unread_format(path, head)):
+            return None
+        return self._reader(kind)
 
     def for_file(self, path: Path) -> Reader:
         """A file that no reader claims may still be a table under another name."""
         if reader := self.claiming(path):
             return reader
+        if advice := unread_advice(path):
+            raise InputError(advice)
         if general := [kind for kind in self._kinds if kind.general]:
             return self._reader(general[-1])
         raise InputError(f"No installed reader opens it. They open {listing(file_patterns(), 40)}.")
@@ -102,7 +140,17 @@ class Readers:
         return self._made[kind]
 
 
+def _head(path: Path) -> bytes:
+    with path.open("rb", buffering=0) as file:
+        return file.read(_HEAD)
+
+
+def unread_advice(path: Path) -> str:
+    return unread_format(path, _head(path))
+
+
 def file_patterns() -> list[str]:
     """Such as '*.csv', for every kind of file that can be opened."""
     readers = registry().of_kind(Reader).values()
-    return list(dict.fromkeys(f"*{end}" for reader in readers for end in reader.extensions))
+    ends = [*(end for reader in readers for end in reader.extensions), ".zip", *OPENERS]
+    return list(dict.fromkeys(f"*{end}" for end in ends))

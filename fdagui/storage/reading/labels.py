@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fdagui.data import Dataset, Indices, InputError, counted, listing
+from fdagui.data import Dataset, Indices, InputError, Note, counted, listing
 from fdagui.data.cells import column_from_text, merge_spellings
 from fdagui.data.columns import texts
 
@@ -17,7 +17,10 @@ UNMATCHED = ("No labels for ", "No curves for ", "No name parts for ")
 """How the notes about unmatched names begin."""
 _LISTED = 100
 _FIELD = re.compile(r"\{([^{}]*)\}")
-_ID_LIKE = re.compile(r"\bid\b|id$|name|file|sample", re.IGNORECASE)
+_ID_LIKE = re.compile(r"\bid\b|id$|name|file|sample|subject|patient|well", re.IGNORECASE)
+_WELL = re.compile(r"(?<![^\W_])([A-P])0?(\d\d?)(?![^\W_])", re.IGNORECASE)
+_PART_END = re.compile(r"(?<=[^\W_])[\W_]|(?<=\d)(?=[a-z]$)")
+_SAMPLE_IN_NAME = "names, up to the replicate's mark"
 
 Table = dict[str, list[str]]
 
@@ -58,11 +61,12 @@ def join_table(data: Dataset, tables: list[Table], path: Path) -> Dataset:
     if not options:
         raise InputError("It needs a header, a column of ids or file names, and one of labels.")
 
-    def merit(option: tuple[Table, str, str, Indices]) -> tuple[bool, int, bool, int]:
+    def merit(option: tuple[Table, str, str, Indices]) -> tuple[bool, int, bool, bool, int]:
         table, key, own, rows = option
         matched, named = int((rows >= 0).sum()), bool(_ID_LIKE.search(key))
         # Row numbers and amounts match numeric ids by chance.
-        return named and matched > len(rows) / 10, matched, own == "id", -len(table)
+        whole = own != _SAMPLE_IN_NAME
+        return named and matched > len(rows) / 10, matched, own == "id", whole, -len(table)
 
     table, key, own, rows = max(options, key=merit)
     if (rows < 0).all():
@@ -76,13 +80,27 @@ def join_table(data: Dataset, tables: list[Table], path: Path) -> Dataset:
         for name, cells in table.items()
         if name != key and not (name == "column A" and len(set(cells)) == len(cells) > 2)
     }
-    notes = [f"Labels are from {path.name}, matching its '{key}' with the curves' {own}."]
+    if own == _SAMPLE_IN_NAME:
+        # Validation needs to know which curves are replicates of one sample.
+        name = key if _ID_LIKE.search(key) and not re.search("^id$|file", key, re.I) else "sample"
+        columns[name] = [table[key][row] if row >= 0 else "" for row in rows.tolist()]
+    notes = [
+        Note("labels", f"Labels are from {path.name}, matching its '{key}' with the curves' {own}.")
+    ]
     if len(bare := np.flatnonzero(rows < 0)):
-        notes.append(f"{UNMATCHED[0]}{counted(len(bare), 'curve')}: {data.named(bare, _LISTED)}.")
+        notes.append(
+            Note(
+                "unmatched",
+                f"{UNMATCHED[0]}{counted(len(bare), 'curve')}: {data.named(bare, _LISTED)}.",
+            )
+        )
     used = {_folded(table[key][row]) for row in rows.tolist() if row >= 0}
     if spare := [name for name in table[key] if name and _folded(name) not in used]:
         notes.append(
-            f"{UNMATCHED[1]}{counted(len(spare), 'label row')}: {listing(spare, _LISTED)}."
+            Note(
+                "unmatched",
+                f"{UNMATCHED[1]}{counted(len(spare), 'label row')}: {listing(spare, _LISTED)}.",
+            )
         )
     return _with_columns(data.noting(*notes), columns)
 
@@ -94,7 +112,28 @@ def _name_columns(data: Dataset, key: str, cells: list[str]) -> dict[str, Sequen
         namesake = name.casefold() == key.casefold() and len(set(cells)) > 0.9 * len(cells)
         if namesake or name in ("file", "title"):
             names[name] = texts(column)
+    if key.casefold() == "well":
+        wells = {_well(cell): cell for cell in cells}
+        for name, own in {**names, **{n: texts(c) for n, c in data.columns.items()}}.items():
+            names[name] = [wells.get(_well(cell), cell) for cell in own]
+    # Numbers in any other column would match the start of a name by chance.
+    elif _ID_LIKE.search(key) or not any(cell[:1].isdigit() for cell in cells):
+        samples = {_folded(cell): cell for cell in cells}
+        names[_SAMPLE_IN_NAME] = [_sample(name, samples) for name in file_stems(data)]
     return names
+
+
+def _well(name: str) -> str:
+    """B7 for 'b07', 'plate 2/B7' and 'Well B07'."""
+    found = _WELL.findall(name)
+    return f"{found[-1][0].upper()}{int(found[-1][1])}" if found else name
+
+
+def _sample(name: str, samples: dict[str, str]) -> str:
+    """The longest sample name that `name` begins with: M01 for M01_2 or M01b, but not M011."""
+    name = _folded(name)
+    ends = [len(name), *reversed([mark.start() for mark in _PART_END.finditer(name)])]
+    return next((samples[name[:end]] for end in ends if name[:end] in samples), "")
 
 
 def _match(names: Sequence[str], cells: list[str]) -> Indices:
@@ -145,7 +184,9 @@ def with_name_parts(data: Dataset, pattern: str) -> Dataset:
     if not any(matches):
         raise InputError(f"No name fits the pattern {pattern}. The names are {listing(names, 3)}.")
     if odd := [name for name, match in zip(names, matches, strict=True) if not match]:
-        data = data.noting(f"{UNMATCHED[2]}{listing(odd, _LISTED)}: they do not fit {pattern}.")
+        data = data.noting(
+            Note("unmatched", f"{UNMATCHED[2]}{listing(odd, _LISTED)}: they do not fit {pattern}.")
+        )
     columns = {
         field: [match[at].strip() if match else "" for match in matches]
         for at, field in enumerate(fields, 1)
@@ -172,7 +213,9 @@ def with_usual_spellings(data: Dataset) -> Dataset:
     for name, column in data.columns.items():
         columns[name], mergers = merge_spellings(column)
         if mergers:
-            notes.append(f"Spellings in '{name}' were merged: {'; '.join(mergers[:20])}.")
+            notes.append(
+                Note("spellings", f"Spellings in '{name}' were merged: {'; '.join(mergers[:20])}.")
+            )
     return replace(data, columns=columns).noting(*notes) if notes else data
 
 
@@ -184,6 +227,8 @@ def _with_columns(data: Dataset, cells: Table) -> Dataset:
         for old in [old for old in columns if old.casefold() == name.casefold()]:
             if texts(earlier := columns.pop(old)) != texts(column):
                 columns[f"{old} (earlier)"] = earlier
-                data = data.noting(f"The earlier column '{old}' is now '{old} (earlier)'.")
+                data = data.noting(
+                    Note("renamed_column", f"The earlier column '{old}' is now '{old} (earlier)'.")
+                )
         columns[name] = column
     return replace(data, columns=columns)

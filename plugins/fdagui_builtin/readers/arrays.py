@@ -1,9 +1,7 @@
-"""Curves among the variables of a MATLAB or NumPy file."""
+"""Curves among the variables of a MATLAB, NumPy or R file."""
 
 import re
-import warnings
 import zipfile
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -19,42 +17,60 @@ from fdagui.plugin import (
     Reader,
     Task,
     check_size,
+    gather_points,
     listing,
     option,
     unknown,
 )
+from fdagui_builtin.readers.spectra import check_unpacked, parsing
 from fdagui_builtin.readers.table import names
-from fdagui_builtin.readers.table.in_rows import POSITION_NOTE
-from fdagui_builtin.readers.table.x_values import is_counter, is_monotone
+from fdagui_builtin.readers.table.x_values import POSITION_NOTE
 from fdagui_builtin.readers.units import axes_from
+from fdagui_builtin.readers.variables import Variables, is_axis
 
-Variables = dict[str, NDArray[Any]]
+Arrays = dict[str, NDArray[Any]]
 
 _MOST_ANNOTATIONS = 20
 """A wider matrix is another set of curves."""
 
 
-class _ArrayReader(Reader):
+class ArrayReader(Reader):
     variable: str | None = option(None, help="The variable that holds the curves")
     x_variable: str | None = option(None, help="The variable that holds x, or 'none'")
     layout: Literal["rows", "columns"] | None = option(
         None, help="Whether each curve is a row or a column"
     )
 
-    def _load(self, path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
+    def _load(self, path: Path, variables: Variables) -> None:
         raise NotImplementedError
 
     def read(self, path: Path, task: Task, /) -> Dataset:
-        variables = self._variables(path)
+        return self._dataset(self._variables(path))
+
+    def preview(self, path: Path, task: Task, /) -> Preview:
+        arrays = self._variables(path).arrays
+        numeric = {name: array for name, array in arrays.items() if array.dtype.kind in "iuf"}
+        axes = [name for name, array in numeric.items() if array.ndim == 1 or _are_axes(array)]
+        return Preview(choices={"variable": list(numeric), "x_variable": [*axes, "none"]})
+
+    def _variables(self, path: Path) -> Variables:
+        with parsing(f"in the {self.title} format"):
+            self._load(path, variables := Variables())
+        return variables
+
+    def _dataset(self, variables: Variables) -> Dataset:
+        others = dict(variables.arrays)
         name = self._curves_name(variables)
-        values = np.atleast_2d(variables.pop(name))
-        if self._in_columns(values, variables):
+        values = np.atleast_2d(others.pop(name))
+        if (self.layout or name not in variables.stacked) and self._in_columns(values, others):
             values = values.swapaxes(0, 1)
-        x_name = self._x_name(variables, values.shape[1:])
-        x = variables.pop(x_name) if x_name else None
-        points = max(values.shape[1:]) if x is None else len(x)
+        # What has a value for each row of the same frame or struct array is not x.
+        apart = {n: a for n, a in others.items() if a.ndim > 1 or n not in variables.stacked}
+        x_name = self._x_name(name, values.shape, apart)
+        x = others.pop(x_name) if x_name else None
+        points = max(values.shape[1:]) if x is None else x.shape[-1]
         values = values if values.shape[1] == points else values.swapaxes(1, -1)
-        columns, unused = _annotations(variables, len(values))
+        columns, unused = _annotations(others, len(values))
         id_name = next(
             (
                 n
@@ -64,35 +80,30 @@ class _ArrayReader(Reader):
             None,
         )
         ids = None if id_name is None else [str(c).removesuffix(".0") for c in columns.pop(id_name)]
-        axes = axes_from("position" if x is None else _leaf(x_name))
-        data = Dataset.from_arrays(values, x, columns, ids, axes)
-        notes = [f"The curves are the variable '{name}'. Not used: {listing(unused)}."] * bool(
-            unused
-        )
-        return replace(data, notes=(*notes, *[POSITION_NOTE] * (x is None), *data.notes))
-
-    def preview(self, path: Path, task: Task, /) -> Preview:
-        variables = self._variables(path)
-        numeric = {name: array for name, array in variables.items() if array.dtype.kind in "iuf"}
-        vectors = [name for name, array in numeric.items() if array.ndim == 1]
-        return Preview(choices={"variable": list(numeric), "x_variable": [*vectors, "none"]})
-
-    def _variables(self, path: Path) -> Variables:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                loaded = dict(self._load(path))
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:
-            raise InputError(f"It is damaged, or not a {self.title} file ({error}).") from error
-        return {
-            name: np.atleast_1d(array.squeeze()) for name, array in loaded.items() if array.size
-        }
+        if ids is None:
+            texts = (own for own in columns.values() if isinstance(own[0], str) and all(own))
+            ids = next((own for own in texts if len(set(own)) == len(own) > 2), None)
+        x_label = "" if _leaf(x_name) in ("rows", "columns", "argvals") else _leaf(x_name)
+        axes = axes_from("position" if x is None else x_label)
+        if x is None or x.ndim == 1:
+            data = Dataset.from_arrays(values, x, columns, ids, axes)
+        else:
+            data = Dataset.from_arrays(values, None, columns, ids, axes)
+            seen = ~np.isnan(x)
+            layers = data.curves.values.swapaxes(0, 1)[:, seen]
+            curves, repairs = gather_points(seen.nonzero()[0], x[seen], layers, data.curves.axes)
+            data = replace(data, curves=curves, notes=tuple(repairs))
+        notes = [POSITION_NOTE] * (x is None)
+        if unused:
+            notes.insert(0, f"The curves are the variable '{name}'. Not used: {listing(unused)}.")
+        if variables.unread:
+            notes.append(f"Not read, as they are not plain arrays: {listing(variables.unread)}.")
+        return replace(data, notes=(*notes, *data.notes))
 
     def _curves_name(self, variables: Variables) -> str:
         numeric = {
             name: array
-            for name, array in variables.items()
+            for name, array in variables.arrays.items()
             if array.dtype.kind in "iuf" and array.ndim < 4 and array.size > 1
         }
         if self.variable:
@@ -100,8 +111,13 @@ class _ArrayReader(Reader):
                 raise unknown("array of numbers", self.variable, numeric)
             return self.variable
         if not numeric:
-            raise InputError("It holds no array of numbers.")
-        numeric = {name: array for name, array in numeric.items() if not _is_axis(array)} or numeric
+            objects = f" Only {self.title} can read {listing(variables.unread)}: save a matrix."
+            raise InputError("It holds no array of numbers." + objects * bool(variables.unread))
+        numeric = {
+            name: array
+            for name, array in numeric.items()
+            if not is_axis(array) and not (_is_x_name(name) and _are_axes(array))
+        } or numeric
         best = max(numeric, key=lambda name: numeric[name].size)
         shape = numeric[best].shape
         # The same samples measured again, or a test set beside a training set.
@@ -114,19 +130,18 @@ class _ArrayReader(Reader):
             raise Ambiguous("Several variables may hold curves.", "variable", rivals)
         return best
 
-    def _in_columns(self, values: NDArray[Any], others: Variables) -> bool:
+    def _in_columns(self, values: NDArray[Any], others: Arrays) -> bool:
         if self.layout or values.ndim != 2 or values.shape[0] == values.shape[1]:
             return self.layout == "columns"
         if self.x_variable in others:
             return len(others[self.x_variable]) == len(values)
-        axis = {name: _is_axis(array) for name, array in others.items()}
-        down = [name for name, array in others.items() if len(array) == values.shape[0]]
-        across = [name for name, array in others.items() if len(array) == values.shape[1]]
-        if any(axis[name] and names.x_rank(_leaf(name)) for name in across):
-            return False
-        if any(axis[name] and names.x_rank(_leaf(name)) for name in down):
-            return True
-        if any(axis[name] for name in across) or not all(axis[name] for name in down):
+        down, across = (
+            [_axis_rank(name, array) for name, array in others.items() if len(array) == length]
+            for length in values.shape
+        )
+        if max([*down, *across], default=0) > 1:
+            return max(down, default=0) > max(across, default=0)
+        if any(across) or not all(down):
             return False
         # Curves change little from one point to the next.
         corner = values[:500, :500].astype(np.float64)
@@ -134,8 +149,13 @@ class _ArrayReader(Reader):
             bends = [np.nansum(np.abs(np.diff(corner, 2, axis=way))) for way in (0, 1)]
         return bool(bends[0] < bends[1] / 3) and len(values) > 10
 
-    def _x_name(self, variables: Variables, lengths: tuple[int, ...]) -> str:
-        fitting = [n for n, array in variables.items() if array.ndim == 1 and len(array) in lengths]
+    def _x_name(self, curves: str, shape: tuple[int, ...], others: Arrays) -> str:
+        fitting = [
+            name
+            for name, array in others.items()
+            if (array.ndim == 1 and len(array) in shape[1:] and array.dtype.kind in "iuf")
+            or (array.shape == shape[:2] and _are_axes(array))
+        ]
         if self.x_variable == "none":
             return ""
         if self.x_variable:
@@ -143,49 +163,30 @@ class _ArrayReader(Reader):
                 raise unknown("vector as long as the curves called", self.x_variable, fitting)
             return self.x_variable
         return max(
-            (name for name in fitting if _is_axis(variables[name])),
-            key=lambda name: (names.x_rank(_leaf(name)), not is_counter(variables[name])),
+            (n for n in fitting if is_axis(others[n]) or (others[n].ndim > 1 and _is_x_name(n))),
+            key=lambda n: (
+                _axis_rank(n, others[n]),
+                n.partition(".")[0] == curves.partition(".")[0],
+            ),
             default="",
         )
 
 
-class MatReader(_ArrayReader):
-    """MATLAB files, up to version 7."""
-
-    id = "mat"
-    title = "MATLAB"
-    extensions = (".mat",)
-
-    def _load(self, path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
-        from scipy.io import loadmat, whosmat
-        from scipy.io.matlab import matfile_version
-
-        with path.open("rb") as file:
-            if matfile_version(file)[0] == 2:
-                raise InputError(
-                    "It is a MATLAB 7.3 file. Save it again in MATLAB with save(name, '-v7')."
-                )
-            check_size(sum(int(np.prod(shape, dtype=float)) for _, shape, _ in whosmat(file)))
-            for name, value in loadmat(file).items():
-                if not name.startswith("__"):
-                    yield from _flattened(name, value)
-
-
-class NumpyReader(_ArrayReader):
+class NumpyReader(ArrayReader):
     """NumPy arrays."""
 
     id = "npz"
     title = "NumPy"
     extensions = (".npz", ".npy")
 
-    def _load(self, path: Path) -> Iterator[tuple[str, NDArray[Any]]]:
+    def _load(self, path: Path, variables: Variables) -> None:
         if not zipfile.is_zipfile(path):
             array = np.load(path, mmap_mode="r")
             check_size(array.size)
-            yield path.stem, np.array(array)
+            variables.add(path.stem, np.array(array))
             return
         with zipfile.ZipFile(path) as archive:
-            check_size(sum(member.file_size for member in archive.infolist()) // 8)
+            check_unpacked(sum(own.file_size for own in archive.infolist()), path.stat().st_size)
             for member in archive.namelist():
                 with archive.open(member) as file:
                     if b"'|O'" in file.read(128):
@@ -194,27 +195,10 @@ class NumpyReader(_ArrayReader):
                             "which are not safe to load. Save it with .astype(str)."
                         )
                     file.seek(0)
-                    yield member.removesuffix(".npy"), np.load(file)
+                    variables.add(member.removesuffix(".npy"), np.load(file))
 
 
-def _flattened(name: str, value: object) -> Iterator[tuple[str, NDArray[Any]]]:
-    """The arrays inside structs and cells, under names such as 'set.data'."""
-    if not isinstance(value, np.ndarray) or not value.size:
-        return
-    if value.dtype.names:
-        for field in value.dtype.names if value.size == 1 else ():
-            yield from _flattened(f"{name}.{field}", value[field].item())
-    elif value.dtype.kind != "O":
-        yield name, value
-    elif all(np.size(cell) <= 1 for cell in value.flat):
-        cells = [cell.item() if np.size(cell) else "" for cell in value.flat]
-        yield name, np.array(cells).reshape(value.shape)
-    else:
-        for at, cell in enumerate(value.flat[:20], 1):
-            yield from _flattened(f"{name}{{{at}}}", cell)
-
-
-def _annotations(variables: Variables, count: int) -> tuple[dict[str, list[Any]], list[str]]:
+def _annotations(variables: Arrays, count: int) -> tuple[dict[str, list[Any]], list[str]]:
     """The variables that have a value for each curve, and the names of the rest."""
     columns, unused = {}, []
     for name, array in variables.items():
@@ -230,9 +214,26 @@ def _annotations(variables: Variables, count: int) -> tuple[dict[str, list[Any]]
     return columns, unused
 
 
-def _is_axis(array: NDArray[Any]) -> bool:
-    numeric = array.ndim == 1 and array.dtype.kind in "iuf"
-    return numeric and is_monotone(array.astype(np.float64))
+def _axis_rank(name: str, array: NDArray[Any]) -> int:
+    """0 for what cannot be x, 1 for what only rises or falls, and more with signs that it is x."""
+    if not is_axis(array):
+        return 0
+    steps = np.diff(array.astype(np.float64))
+    # Amounts may be sorted, and samples are counted, but only x has other even steps.
+    measured = len(array) > 10 and np.allclose(steps, steps[0], rtol=1e-3)
+    counts = array[0] in (0, 1) and steps[0] == 1
+    return 1 + (measured and not counts) + 2 * names.x_rank(_leaf(name))
+
+
+def _are_axes(array: NDArray[Any]) -> bool:
+    """Whether each row is one curve's own x."""
+    numeric = array.ndim == 2 and array.dtype.kind in "iuf"
+    return numeric and all(is_axis(row[~np.isnan(row)]) for row in array)
+
+
+def _is_x_name(name: str) -> bool:
+    # A capital X is the usual name of the curves themselves.
+    return _leaf(name) != "X" and bool(names.x_rank(_leaf(name)))
 
 
 def _is_test_set(name: str) -> bool:

@@ -3,21 +3,37 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from fdagui.plugin import Array, Axes, Dataset, InputError, Reader, Task, check_size, counted
+from fdagui.plugin import (
+    Array,
+    Axes,
+    Dataset,
+    InputError,
+    Reader,
+    Task,
+    check_size,
+    column_from_text,
+    counted,
+)
 from fdagui_builtin.readers.asdf import decode_table, plain_numbers
-from fdagui_builtin.readers.spectra import even_grid, spectra
+from fdagui_builtin.readers.spectra import even_grid, file_bytes, spectra
 from fdagui_builtin.readers.text import decoded, lines_of
 from fdagui_builtin.readers.units import axes_from
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*##\s*(?:TITLE|JCAMP.?DX)\s*=", re.IGNORECASE)
+_OWN_LABEL = re.compile(
+    rb"##\s*(?:JCAMP.?DX|XY ?DATA|XY ?POINTS|NTUPLES|PEAK ?TABLE)", re.IGNORECASE
+)
+_CONCENTRATION = re.compile(r"\(([^(),]+),\s*([^(),]+?)\s*(?:,([^()]*))?\)")
 _LABEL = re.compile(r"^[ \t]*##([^=\n]*)=", re.MULTILINE)
 _COMMENT = re.compile(r"\$\$.*")
 _VARIABLES = re.compile(r"\((\w+)\+\+\((\w+)\.\.|\((\w)(\w)\.\.")
 _TABLES = ("XYDATA", "XYPOINTS", "DATATABLE", "PEAKTABLE")
+_MOST_ANNOTATIONS = 100
 _LARGEST_RATIO = 2_000
 """Points for each character. Repeat counts could otherwise ask for any amount of memory."""
 
@@ -47,6 +63,18 @@ class _Table:
         x, y = (self.labels.get(f"{axis}UNITS", "").strip() for axis in "XY")
         return axes_from(*("" if label.upper().startswith("ARB") else label for label in (x, y)))
 
+    @property
+    def annotations(self) -> dict[str, str]:
+        """Its ##CONCENTRATIONS, and what its ##PAGE stands for, such as a time."""
+        listed = _CONCENTRATION.findall(self.labels.get("CONCENTRATIONS", ""))
+        cells = {_with_unit(name, unit): amount for name, amount, unit in listed}
+        symbol, _, value = (part.strip() for part in self.labels.get("PAGE", "").partition("="))
+        # Page N only counts the real and imaginary parts.
+        if value and symbol.upper() != "N":
+            name, unit = (_of_variable(self.labels, own, symbol) for own in ("VARNAME", "UNITS"))
+            cells[axes_from(_with_unit(name.lower() or symbol, unit)).x_label] = value
+        return cells
+
 
 class JcampReader(Reader):
     """JCAMP-DX spectra, in every compression."""
@@ -61,11 +89,11 @@ class JcampReader(Reader):
 
     @classmethod
     def claims(cls, path: Path, head: bytes) -> bool:
-        return super().claims(path, head) or bool(_START.match(head))
+        # Some instruments borrow its labels for the top of a plain x,y table.
+        return super().claims(path, head) or bool(_START.match(head) and _OWN_LABEL.search(head))
 
     def read(self, path: Path, task: Task, /) -> Dataset:
-        check_size(path.stat().st_size // 8)
-        found = list(_tables("\n".join(lines_of(decoded(path.read_bytes())))))
+        found = list(_tables("\n".join(lines_of(decoded(file_bytes(path))))))
         tables = [t for t in found if t.kind != "PEAKTABLE" and "++(I." not in t.form] or found
         if not tables:
             raise InputError("It has no ##XYDATA or other table, so it is not a JCAMP-DX spectrum.")
@@ -80,7 +108,11 @@ class JcampReader(Reader):
         titles = [" ".join(table.labels.get("TITLE", "").split()) for table in tables]
         ids = titles if len(set(titles)) == len(titles) > 1 and all(titles) else []
         blocks = [_curve(table, task) for table in tables]
-        return spectra(blocks, tables[0].axes, {} if ids else {"title": titles}, ids, notes)
+        stated = [table.annotations for table in tables]
+        columns: dict[str, object] = {} if ids else {"title": titles}
+        for name in list(dict.fromkeys(name for own in stated for name in own))[:_MOST_ANNOTATIONS]:
+            columns[name] = column_from_text([own.get(name, "") for own in stated])
+        return spectra(blocks, tables[0].axes, columns, ids, notes)
 
 
 def _tables(text: str) -> Iterator[_Table]:
@@ -107,13 +139,21 @@ def _tables(text: str) -> Iterator[_Table]:
         raise InputError("It is cut short: it does not finish with ##END.")
 
 
+def _with_unit(name: str, unit: str) -> str:
+    name, unit = name.strip(" <>"), unit.strip(" <>")
+    return f"{name} ({unit})" if unit else name
+
+
+def _of_variable(labels: dict[str, str], label: str, symbol: str) -> str:
+    """One variable's entry in a label of NTUPLES, which lists one for each."""
+    symbols, values = (labels.get(name, "").split(",") for name in ("SYMBOL", label))
+    entries = dict(zip((own.strip().upper() for own in symbols), values, strict=False))
+    return entries.get(symbol.upper(), "").strip()
+
+
 def _page(labels: dict[str, str], form: str) -> dict[str, str]:
     """The labels that a page of NTUPLES would have as a plain block."""
-
-    def of(label: str, symbol: str) -> str:
-        symbols, values = (labels.get(name, "").split(",") for name in ("SYMBOL", label))
-        return dict(zip((s.strip().upper() for s in symbols), values, strict=False)).get(symbol, "")
-
+    of = partial(_of_variable, labels)
     match = _VARIABLES.search(form)
     if not match:
         raise InputError(f"Its table has the form {form[:40]}, which is not a curve.")

@@ -11,8 +11,23 @@ from fdagui_builtin.readers.units import axes_from
 
 _MAGIC = b"\n\n\xfe\xfe"
 _X_LABELS = {"WN": "cm-1", "MI": "um", "NM": "nm", "PNT": "point", "MIN": "min", "SEC": "s"}
-_RAW_BLOCKS = ("sm", "rf", "igsm", "igrf", "phsm", "phrf")
-"""What the result was computed from, most telling first."""
+_BLOCK_ORDER = (
+    "a",
+    "t",
+    "r",
+    "km",
+    "ra",
+    "atr",
+    "logr",
+    "",
+    "sm",
+    "rf",
+    "igsm",
+    "igrf",
+    "phsm",
+    "phrf",
+)
+"""The usual results, then any other block, then what the results were computed from."""
 
 
 class OpusReader(Reader):
@@ -20,14 +35,14 @@ class OpusReader(Reader):
 
     id = "opus"
     title = "Bruker OPUS"
-    extensions = (".0",)
+    extensions = tuple(f".{number}" for number in range(10))
 
     block: str | None = option(None, help="The block to read, such as Absorbance")
 
     @classmethod
     def claims(cls, path: Path, head: bytes) -> bool:
         # OPUS numbers its files in the extension.
-        return head.startswith(_MAGIC) or (super().claims(path, head) and b"\0" in head)
+        return head.startswith(_MAGIC) or (path.suffix == ".0" and b"\0" in head)
 
     def read(self, path: Path, task: Task, /) -> Dataset:
         blocks, title = _open(path)
@@ -67,7 +82,8 @@ def _open(path: Path) -> tuple[dict[str, Any], str]:
     try:
         opus = read_opus(str(path))
         keys = sorted(
-            opus.all_data_keys, key=lambda key: _RAW_BLOCKS.index(key) if key in _RAW_BLOCKS else -1
+            opus.all_data_keys,
+            key=lambda key: _BLOCK_ORDER.index(key if key in _BLOCK_ORDER else ""),
         )
         blocks: dict[str, Any] = {}
         for key in keys:

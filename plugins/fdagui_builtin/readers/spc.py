@@ -1,6 +1,6 @@
 """Galactic SPC files, in the old and the new format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +44,11 @@ class _Header:
     start: int
     order: str = "<"
     old: bool = False
+    z_step: float = 0
+    planes: int = 0
+    """A map's curves lie in this many planes of equal size, at different values of w."""
+    w_step: float = 0
+    w_label: str = "w"
 
 
 class SpcReader(Reader):
@@ -66,17 +71,18 @@ class SpcReader(Reader):
         blocks, z = [], []
         for _ in range(header.count):
             task.check()
-            exponent, z_first, z_next, points = file.fields(f"{header.order}xb2xff4xI", at)
+            exponent, z_first, z_next, points, w = file.fields(f"{header.order}xb2xff4xI4xf", at)
             at += _SUBHEADER
             if own_x:
                 x, at = file.numbers(f"{header.order}f4", at, points), at + 4 * points
-            exponent = exponent if header.flags & _MULTIPLE else header.exponent
+            if header.exponent == _FLOATS or not header.flags & _MULTIPLE:
+                exponent = header.exponent
             values, at = _values(file, header, exponent, at, len(x))
             blocks.append((x, values))
-            z.append((z_first, z_next))
+            z.append((z_first, z_next, w))
         if not own_x:
             blocks = [(x, np.array([values for _, values in blocks]))]
-        return spectra(blocks, header.axes, {header.z_label: _z(header, z)} if z[1:] else {})
+        return spectra(blocks, header.axes, _positions(header, z) if z[1:] else {})
 
 
 def _header(file: Binary) -> _Header:
@@ -108,9 +114,14 @@ def _header(file: Binary) -> _Header:
             given.strip() or usual for given, usual in zip([*own, "", ""], labels, strict=False)
         ]
     axes, z_label = axes_from(*labels[:2]), axes_from(labels[2]).x_label
-    return _Header(
-        flags, exponent, points, first, last, count, axes, z_label, start, order, version == _OLD
-    )
+    header = _Header(flags, exponent, points, first, last, count, axes, z_label, start, order)
+    if version == _OLD:
+        return replace(header, old=True)
+    z_step, planes, w_step, w_type = file.fields(f"{order}fIfB", 312)
+    w_label = axes_from(_X_LABELS.get(w_type, "w")).x_label
+    w_label = f"w: {w_label}" if w_label == z_label else w_label
+    planes = planes if planes and count % planes == 0 else 0
+    return replace(header, z_step=z_step, planes=planes, w_step=w_step, w_label=w_label)
 
 
 def _values(
@@ -131,9 +142,14 @@ def _values(
     return whole * 2.0 ** (exponent - 32), at + 4 * points
 
 
-def _z(header: _Header, stated: list[tuple[float, float]]) -> list[float]:
-    """Each curve's time or position. Evenly spaced ones are given by the first curve alone."""
-    if header.flags & _OWN_Z:
-        return [own for own, _ in stated]
-    first, second = stated[0]
-    return [first + (second - first) * row for row in range(len(stated))]
+def _positions(header: _Header, stated: list[tuple[float, float, float]]) -> dict[str, Array]:
+    """Each curve's time or place. Evenly spaced ones are given by the first curve alone."""
+    z, z_next, w = np.nan_to_num(np.array(stated).T, posinf=0, neginf=0)
+    plane, within = np.divmod(np.arange(len(z)), len(z) // (header.planes or 1))
+    z_step, w_step = np.nan_to_num([header.z_step, header.w_step], posinf=0, neginf=0)
+    if not header.flags & _OWN_Z:
+        z = z[0] + (z_step or z_next[0] - z[0]) * within
+    if header.planes < 2:
+        return {header.z_label: z}
+    w = w[0] + w_step * plane if w_step else w[np.arange(len(z)) - within]
+    return {header.z_label: z, header.w_label: w}

@@ -1,7 +1,9 @@
 """What the readers of instrument files share."""
 
 import struct
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 from fdagui.plugin import (
     Array,
     Axes,
+    Cancelled,
     Dataset,
     InputError,
     check_size,
@@ -19,12 +22,32 @@ from fdagui.plugin import (
 from fdagui_builtin.readers.text import decoded
 
 
+def check_unpacked(size: int, packed: int) -> None:
+    check_size(size // 8)
+
+
+def file_bytes(path: Path) -> bytes:
+    check_size(path.stat().st_size // 8)
+    return path.read_bytes()
+
+
+@contextmanager
+def parsing(what: str) -> Iterator[None]:
+    """Whatever a parser raises on a file's content becomes a refusal."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (InputError, Cancelled, MemoryError, ImportError):
+        raise
+    except Exception as error:
+        raise InputError(f"It is damaged, or not {what} ({str(error)[:200]}).") from error
+
+
 class Binary:
     """A file's bytes. Reading past their end is a refusal, and allocates nothing."""
 
     def __init__(self, path: Path) -> None:
-        check_size(path.stat().st_size // 8)
-        self.raw = path.read_bytes()
+        self.raw = file_bytes(path)
 
     def need(self, start: int, size: int) -> None:
         if size < 0 or not 0 <= start <= len(self.raw) - size:
@@ -65,8 +88,11 @@ def spectra(
         raise InputError("It holds no curves.")
     tidied = [tidy_curves(x, np.atleast_2d(values)[:, None], axes) for x, values in blocks]
     parts = [part for part, _ in tidied]
+    if len({part.axes for part in parts}) > 1:
+        raise InputError("In some of its curves x turns back, and in others it does not.")
     curves, more = gather_curves(parts, (), resample=False) if parts[1:] else (parts[0], [])
     repairs = list(dict.fromkeys(note for _, own in tidied for note in own))
     names = tuple(ids) or tuple(str(row + 1) for row in range(len(curves)))
-    annotations = {name: np.array(cells) for name, cells in (columns or {}).items() if any(cells)}
+    annotations = {name: np.array(cells) for name, cells in (columns or {}).items()}
+    annotations = {name: own for name, own in annotations.items() if set(own.tolist()) != {""}}
     return Dataset(curves, names, annotations, (*notes, *repairs[:10], *more))

@@ -5,17 +5,18 @@ import numpy as np
 from fdagui.plugin import InputError
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.annotations import unused_name
+from fdagui_builtin.readers.table.plate_maps import plate_maps
 from fdagui_builtin.readers.table.sheet import ABSENT, EMPTY, TEXT, Sheet, letters
-
-_MOST_COLUMNS = 500
 
 
 def label_table(sheet: Sheet) -> dict[str, list[str]]:
     """Text by column name. The header is the first row that is as full as the rows below it."""
     counts = np.count_nonzero(sheet.kinds > EMPTY, axis=1)
     rows = np.flatnonzero(counts)
-    if len(rows) < 2 or sheet.kinds.shape[1] > _MOST_COLUMNS:
+    if len(rows) < 2:
         return {}
+    if plates := plate_maps(sheet):
+        return plates
     everywhere = np.arange(sheet.kinds.shape[1])
     full = rows[counts[rows] >= max(2, np.median(counts[rows]) - 1)][:30].tolist()
     if not full:
