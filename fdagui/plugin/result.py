@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import field, replace
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -95,10 +96,11 @@ class Result(Record, version=2):
 
     def complete(self, monitor: Monitor | None = None) -> "Result":
         """Do the work that was left for later, where it can be watched and cancelled."""
+        monitor = monitor or Monitor()
         for each in self._deferred:
-            if monitor:
-                monitor.advance(message="Preparing the results")
-            each.get(monitor)
+            monitor.advance(message="Preparing the results")
+            if not each.ready:
+                monitor.run(partial(each.get, monitor), patience=0)
         return self
 
     @property
@@ -141,7 +143,7 @@ class Result(Record, version=2):
             score=self.headline,
             cautions=cautions,
         )
-        return replace(model, card=card, reading=model.reading or getattr(self.data, "reading", {}))
+        return replace(model, card=card, reading=model.reading or self.data.reading)
 
     @property
     def _deferred(self) -> list[Later[Any]]:

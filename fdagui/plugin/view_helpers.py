@@ -24,10 +24,13 @@ def representative(target: Target, most: int) -> Indices:
     return np.union1d(picks, rare)
 
 
-def bundle(curves: AnyCurves, channel: int, target: Target, rows: Indices) -> Bundle:
+def bundle(
+    curves: AnyCurves, channel: int, target: Target, rows: Indices, always: Indices | None = None
+) -> Bundle:
     """Enough of the curves to show their spread, and few enough to store with every result."""
     points = len(curves.curve(0)[0]) * curves.channels
     chosen = representative(target, min(MOST_CURVES, max(12, _MOST_VALUES // max(points, 1))))
+    chosen = chosen if always is None else np.union1d(chosen, always)
     shown = curves if len(chosen) == len(curves) else curves[chosen]
     return Bundle(shown, channel, colour=target[chosen], rows=rows[chosen])
 

@@ -100,8 +100,8 @@ def _key(path: AnyPath) -> str:
 
 
 def _sources(data: Dataset) -> Iterable[AnyPath]:
-    if not data.source:
-        return ()
+    if data.read_from or not data.source:
+        return data.read_from
     # Format 1 has only the paths as they were given.
     given = map(Path, filter(None, [*data.source.paths, data.source.options.get("labels")]))
     return [file for path in given for file in (path.rglob("*") if path.is_dir() else [path])]

@@ -5,7 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Curves, Indices, InputError, IrregularCurves, Target
+from fdagui.data import (
+    AnyCurves,
+    Array,
+    Curves,
+    Indices,
+    InputError,
+    IrregularCurves,
+    Target,
+    within,
+)
 from fdagui.plugin import (
     CURVES,
     IMPORTANCE,
@@ -30,6 +39,9 @@ from fdagui.predict.validation import score_views
 from fdagui.predict.validation.labelled import LabelledCurves, present_classes
 from fdagui.recipes.chain import Chain, as_input
 
+_MOST_ODD = 10
+"""So many of the most unusual curves are drawn, whichever others are left out."""
+
 
 def first_views(result: ValidatedRecipe) -> list[View]:
     scores, figure = score_views.score_table(result.scores), score_views.key_figure(result.held_out)
@@ -50,7 +62,10 @@ def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Secti
     ]
     if len(model.chains) > 1 and own:
         own.insert(0, Text("The blend's main member", f"These views are of {model.chains[0]}."))
-    shown = _curve_plots(CURVES, "Curves as read", curves, target, rows)
+    oddest = _unusual(labelled, model)[1][:_MOST_ODD] if model.novelty else None
+    shown = _curve_plots(
+        CURVES, "Curves as read", labelled.curves, labelled.target, labelled.rows, oddest
+    )
     if processed is not curves:
         shown += _curve_plots("processed", "Curves after preprocessing", processed, target, rows)
     contents = (
@@ -153,12 +168,17 @@ def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
 
 
 def _curve_plots(
-    key: str, title: str, curves: AnyCurves, target: Target, rows: Indices
+    key: str,
+    title: str,
+    curves: AnyCurves,
+    target: Target,
+    rows: Indices,
+    always: Indices | None = None,
 ) -> list[View]:
     axes = curves.axes
     plots: list[View] = []
     for channel in view_helpers.shown_channels(curves):
-        bundle = view_helpers.bundle(curves, channel, target, rows)
+        bundle = view_helpers.bundle(curves, channel, target, rows, always)
         caption = (
             f"{len(bundle.curves)} of the {len(curves):,} curves are drawn."
             if len(bundle.curves) < len(curves)
@@ -177,12 +197,20 @@ def _curve_plots(
     return plots
 
 
-def _unusual_views(labelled: LabelledCurves, model: RecipeModel) -> list[View]:
-    novelty, distances = novelty_of(labelled, model.domain.span)
-    rows, target = labelled.rows[labelled.training], labelled.target[labelled.training]
+def _unusual(labelled: LabelledCurves, model: RecipeModel) -> tuple[Array, Indices]:
+    """Every curve's distances relative to their limits, and those beyond them, farthest first."""
+    novelty, of_training = novelty_of(labelled, model.domain.span)
+    distances = np.empty((len(labelled.rows), of_training.shape[1]))
+    distances[labelled.training] = of_training
+    if len(tested := np.setdiff1d(np.arange(len(distances)), labelled.training)):
+        distances[tested] = novelty.distances(within(labelled.curves[tested], *model.domain.span))
     relative = distances / np.where(novelty.limits > 0, novelty.limits, 1)
     marked = np.flatnonzero(novelty.beyond(distances))
-    marked = marked[np.argsort(-relative[marked].max(axis=1), kind="stable")]
+    return relative, marked[np.argsort(-relative[marked].max(axis=1), kind="stable")]
+
+
+def _unusual_views(labelled: LabelledCurves, model: RecipeModel) -> list[View]:
+    (relative, marked), rows, target = _unusual(labelled, model), labelled.rows, labelled.target
     limits = Line(np.array([0.0, 1, 1]), np.array([1.0, 1, 0]), "limits", None, dashed=True)
     plot = Plot(
         "Distance from the other curves",

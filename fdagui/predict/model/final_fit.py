@@ -11,11 +11,12 @@ from fdagui.plugin.model import Card
 from fdagui.plugin.view_helpers import representative
 from fdagui.predict.model.drift import fit_drift
 from fdagui.predict.model.gaps import UsualGaps
-from fdagui.predict.model.margins import Growth, calibrated_range, fit_margin
+from fdagui.predict.model.margins import calibrated_range, constant_margin, growing_margin
 from fdagui.predict.model.matching import Domain
 from fdagui.predict.model.novelty import novelty_of
 from fdagui.predict.model.probes import COUNT, fingerprints, probes_like
 from fdagui.predict.model.recipe_model import Blend, RecipeModel
+from fdagui.predict.model.shapes import Shapes
 from fdagui.predict.tuning.folds import RecipeFits
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut
@@ -34,8 +35,8 @@ class FinalFit(Record, saved_as="Fitted"):
     """The heaviest first."""
     weights: Array
     margin: float | None
-    growth: Growth | None = None
-    calibrated: tuple[float, float] | None = None
+    held_out: HeldOut | None = None
+    """For numbers: what the margin was judged from."""
 
     @classmethod
     def of(
@@ -49,18 +50,18 @@ class FinalFit(Record, saved_as="Fitted"):
         used = [int(i) for i in np.argsort(-weights, kind="stable") if weights[i] > 0]
         chains = tuple(all_fits[i].tuned.chain for i in used)
         inner = [all_fits[i].tuned.held_out for i in used]
-        known = labelled.target.values[labelled.training]
+        training = labelled.training
         if labelled.target.classes:
             return cls(chains, weights[used], None)
-        if outer is not None and outer.overlapping:
-            predicted, truth, groups = outer.predicted, outer.truth.values, outer.groups
-        elif inner[0] is not None:
-            predicted = weights[used] @ np.array(inner)[:, :, 0]
-            truth, groups = known, labelled.groups[labelled.training]
-        else:
-            return cls(chains, weights[used], None, None, calibrated_range(known, known))
-        margin, growth = fit_margin(predicted, predicted - truth, len(np.unique(groups)))
-        return cls(chains, weights[used], margin, growth, calibrated_range(known, predicted))
+        if outer is None or not outer.overlapping:
+            if inner[0] is None:
+                return cls(chains, weights[used], None)
+            outputs = np.tensordot(weights[used], np.array(inner), 1)
+            truth, groups = labelled.target[training], labelled.groups[training]
+            outer = HeldOut(labelled.rows[training], truth, outputs, groups, overlapping=True)
+        errors = outer.predicted - outer.truth.values
+        margin = constant_margin(errors, len(np.unique(outer.groups)))
+        return cls(chains, weights[used], margin, outer)
 
     def model(
         self, labelled: LabelledCurves, recipe: str, whole: bool = True, until: float = np.inf
@@ -86,15 +87,15 @@ class FinalFit(Record, saved_as="Fitted"):
                 bool(target.classes) and is_numeric(data.columns[target.name]),
                 self.margin,
                 novelty,
-                self.growth,
-                self.calibrated,
                 real_examples=False,
                 card=_card(target, domain),
-                reading=getattr(data, "reading", {}),
+                reading=data.reading,
             )
             if not whole:
                 return model
-            model = replace(model, fingerprints=np.unique(fingerprints(curves)))
+            model = replace(model, fingerprints=np.unique(fingerprints(given, domain.span)))
+            if not target.classes:
+                model = self._calibrated(model, curves, target, rows)
             try:
                 groups = labelled.groups[labelled.training][sound]
                 return _measured(model, within(given, *domain.span), curves[sound], groups)
@@ -105,17 +106,36 @@ class FinalFit(Record, saved_as="Fitted"):
                     model, examples=curves[real], target=target[real], real_examples=True
                 )
 
+    def _calibrated(
+        self, model: RecipeModel, curves: AnyCurves, target: Target, rows: Indices
+    ) -> RecipeModel:
+        """With its range, and how its errors grow with the level."""
+        held_out = self.held_out
+        predicted = held_out.predicted if held_out else target.values
+        model = replace(model, calibrated=calibrated_range(target.values, predicted))
+        if held_out is None:
+            return model
+        growing = growing_margin(
+            predicted,
+            held_out.truth.values,
+            len(np.unique(held_out.groups)),
+            lambda: model.outputs(curves)[np.searchsorted(rows, held_out.rows), 0],
+        )
+        return replace(model, margin=growing[0], growth=growing[1]) if growing else model
+
 
 def _measured(
     model: RecipeModel, given: AnyCurves, sound: AnyCurves, groups: Indices
 ) -> RecipeModel:
-    """With what its probes show about gaps and drift."""
+    """With what it needs to fill gaps, and to judge them and drift."""
     probes, drift = model.examples, None
     model.check_outputs()
     if isinstance(sound, Curves) and isinstance(probes, Curves):
         harmless = _HARMLESS * (model.margin or _PROBABILITY_MARGIN)
         drift = fit_drift(sound, groups, probes, model.outputs, harmless)
-    return replace(model, drift=drift, usual_gaps=UsualGaps.of(given, probes, model.outputs))
+        shapes = tuple(Shapes.of(sound, channel) for channel in range(sound.channels))
+        model = replace(model, domain=replace(model.domain, shapes=shapes))
+    return replace(model, drift=drift, usual_gaps=UsualGaps.of(given, model.bench))
 
 
 def _card(target: Target, domain: Domain) -> Card:

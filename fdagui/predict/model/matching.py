@@ -8,6 +8,7 @@ from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, InputError, Mas
 from fdagui.data.grid import interpolate
 from fdagui.data.remarks import Caution, Note
 from fdagui.predict.model import quantities
+from fdagui.predict.model.shapes import Shapes
 
 _SAME_X = 0.05
 """x values closer than this share of a grid step differ by rounding alone."""
@@ -46,6 +47,8 @@ class Domain(Record):
     """A curve must start by the first and last until the second, as all training curves did."""
     widest_hole: float
     """The longest stretch without values that a curve may have."""
+    shapes: tuple[Shapes, ...] = ()
+    """For each channel. Without them, gaps are filled from their neighbours alone."""
 
     @classmethod
     def of(cls, given: AnyCurves, used: AnyCurves, reads: tuple[float, float]) -> "Domain":
@@ -104,7 +107,7 @@ class Domain(Record):
             for channel, x in enumerate(sampling):
                 own = block[:, channel]
                 own = own if len(x) == own.shape[1] else own[:, ~np.isnan(own[0])]
-                values[places, channel] = onto(x, own, grid)
+                values[places, channel] = self.onto_grid(channel, x, own)
             if not all(_nearest(x, grid)[1].all() for x in sampling):
                 inexact.append((sampling, rows))
         if inexact:
@@ -113,6 +116,17 @@ class Domain(Record):
             )
             notes.append(Note("resampled", resampled))
         return Matched(Curves(grid, values, self.axes), kept, refused, inexact, notes, doubts)
+
+    def onto_grid(self, channel: int, x: Array, values: Array) -> Array:
+        """(curves, points of the grid), from one channel's values at x."""
+        grid = self.grid
+        assert grid is not None
+        nearest, same = _nearest(x, grid)
+        if not self.shapes or same.all() or not _is_part_of(x, grid, same):
+            return onto(x, values, grid)
+        points, values = np.flatnonzero(same), values[:, nearest[same]]
+        expected = self.shapes[channel].expected(points, values)
+        return expected + interpolate(grid[points], values - expected[:, points], grid)
 
     def converted(
         self, given: AnyCurves, usual_peak: float
@@ -216,12 +230,17 @@ def _nearest(x: Array, grid: Array) -> tuple[Indices, Mask]:
     return nearest, np.abs(x[nearest] - grid) <= _SAME_X * finest
 
 
+def _is_part_of(x: Array, grid: Array, same: Mask) -> bool:
+    """Whether x has no points in the grid's range but the grid's own, which `same` marks."""
+    return bool(same.sum() >= max(1, ((x >= grid[0]) & (x <= grid[-1])).sum()))
+
+
 def onto(x: Array, values: Array, grid: Array) -> Array:
     """Values along the last axis, at `grid`."""
     nearest, same = _nearest(x, grid)
     if same.all():
         return values.take(nearest, axis=-1)
-    has_gaps = same.sum() >= ((x >= grid[0]) & (x <= grid[-1])).sum() > 0.6 * len(grid)
+    has_gaps = _is_part_of(x, grid, same) and same.mean() > 0.6
     if has_gaps or len(x) < 4:
         # Gaps in the model's own grid are filled as they were in training.
         return interpolate(x, values, np.where(same, x[nearest], grid))

@@ -47,11 +47,14 @@ def novelty_of(labelled: LabelledCurves, span: tuple[float, float]) -> tuple[Nov
     known = _shared.setdefault(labelled, {})
     if span not in known:
         curves, groups = labelled.training_curves, labelled.groups[labelled.training]
-        known[span] = fit_novelty(within(curves, *span), groups, labelled.plan.seed)
+        target = labelled.target[labelled.training]
+        known[span] = fit_novelty(within(curves, *span), groups, labelled.plan.seed, target)
     return known[span]
 
 
-def fit_novelty(curves: AnyCurves, groups: Indices, seed: int) -> tuple[Novelty, Array]:
+def fit_novelty(
+    curves: AnyCurves, groups: Indices, seed: int, target: Target | None = None
+) -> tuple[Novelty, Array]:
     """The model, and each training curve's distances from a model that had not seen it."""
     sound = np.ones(len(curves), dtype=bool)
     for rounds_left in reversed(range(_ROUNDS)):
@@ -59,6 +62,10 @@ def fit_novelty(curves: AnyCurves, groups: Indices, seed: int) -> tuple[Novelty,
         bounds = np.array([_bound(column) for column in held_out[sound].T])
         # Bad curves can hide lesser ones, which show once the model is free of them.
         bad = _worst(held_out, bounds, sound)
+        if target and target.classes:
+            # A rare class is far from the rest as a whole, and is no fault.
+            classes, sizes = target.values[bad], target.counts[target.values[bad]]
+            bad = bad[(np.bincount(classes)[classes] <= sizes / 2) | (sizes == 1)]
         if not len(bad) or not rounds_left:
             break
         sound[bad] = False
@@ -100,7 +107,8 @@ def _worst(distances: Array, bounds: Array, sound: Mask) -> Indices:
     room = round(_MOST_BAD * len(sound)) - int((~sound).sum())
     worst = np.argsort(-excess, kind="stable")[: room + 1]
     far, next_farthest = excess[worst[:-1]], np.maximum(excess[worst[1:]], 1)
-    apart = np.flatnonzero((far > _GROSS) | (far > _APART * next_farthest))
+    bulk = max(excess[worst[-1]], 1)
+    apart = np.flatnonzero((far > _GROSS * bulk) | (far > _APART * next_farthest))
     return worst[: apart.max(initial=-1) + 1]
 
 

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Array, Curves, Indices, Target
+from fdagui.data import AnyCurves, Array, Curves, Indices, Target, within
 
 COUNT = 32
 _FEWEST_MIXED, _MOST_MIXED = 8, 200
@@ -78,10 +78,12 @@ def _on_grid(curves: AnyCurves, grid: Array) -> Array:
     return np.where(missing, means, values)
 
 
-def fingerprints(curves: AnyCurves) -> Indices:
+def fingerprints(curves: AnyCurves, span: tuple[float, float]) -> Indices:
     """A number for each curve, by which it is known again and from which it cannot be rebuilt."""
-    digests = (
-        hashlib.sha256(curves.curve(row)[1].astype("<f4").tobytes()).digest()[:8]
-        for row in range(len(curves))
-    )
+    inside, digests = within(curves, *span), []
+    for row in range(len(inside)):
+        values = inside.curve(row)[1]
+        digests.append(
+            hashlib.sha256(values[~np.isnan(values)].astype("<f8").tobytes()).digest()[:8]
+        )
     return np.frombuffer(b"".join(digests), "<i8").copy()

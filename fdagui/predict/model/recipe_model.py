@@ -11,7 +11,7 @@ from fdagui.data import AnyCurves, Array, Curves, Dataset, Indices, InputError, 
 from fdagui.data.remarks import Caution
 from fdagui.plugin import model as contract
 from fdagui.predict.model.drift import KINDS, Drift
-from fdagui.predict.model.gaps import UsualGaps
+from fdagui.predict.model.gaps import Bench, UsualGaps
 from fdagui.predict.model.margins import Growth
 from fdagui.predict.model.matching import Domain, Matched
 from fdagui.predict.model.novelty import Novelty
@@ -150,7 +150,8 @@ class RecipeModel(contract.Model, saved_as="Model"):
             if self.drift and isinstance(curves, Curves):
                 drifted[rows] = self.drift.beyond(curves)
             if self.fingerprints is not None:
-                trained_on[rows] = np.isin(fingerprints(curves), self.fingerprints)
+                seen = np.isin(fingerprints(data.curves, self.domain.span), self.fingerprints)
+                trained_on[rows] = seen[rows]
         whole = self.margin_at(outputs[:, 0])
         margins = None if whole is None else np.hypot(whole, _COVER * costs) + 0 * outputs[:, 0]
         weakened = (
@@ -177,13 +178,17 @@ class RecipeModel(contract.Model, saved_as="Model"):
         )
 
     @property
+    def bench(self) -> Bench:
+        return Bench(self.examples, self.outputs, self.domain)
+
+    @property
     def usual_peak(self) -> float:
         return float(np.nanmax(self.examples.values))
 
     def _gap_costs(self, matched: Matched, count: int) -> tuple[Array, dict[int, Caution]]:
         """What each curve's gaps add to its error, and every curve that is refused."""
         costs, samplings = np.zeros(count), [sampling for sampling, _ in matched.inexact]
-        extra = self.usual_gaps.extra_costs(samplings, self.examples, self.outputs)
+        extra = self.usual_gaps.extra_costs(samplings, self.bench)
         for (_, rows), cost in zip(matched.inexact, extra, strict=True):
             costs[rows] = cost
         classes = len(self.target.classes)

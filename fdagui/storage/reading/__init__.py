@@ -82,8 +82,8 @@ def read(
     parts, notes, used = read_like(files, options | grids, like or {}, skip_bad, monitor)
     options = {name: value for name, value in used.items() if name not in grids}
     known = tuple(pattern.removeprefix("*") for pattern in file_patterns())
-    read_from = {*parts, *(f.path for f in files if f.path.name.lower().endswith(known))}
-    protect([*read_from, *filter(None, [sheet])])
+    used = (f.path for f in files if f.path in parts or f.path.name.lower().endswith(known))
+    protect(read_from := tuple(map(str, [*used, *filter(None, [sheet])])))
     data = combine(parts, keep_grids, find_channels="layout" not in options).noting(*notes)
     if name_parts:
         data = with_name_parts(data, name_parts)
@@ -119,7 +119,7 @@ def readings(path: Location, monitor: Monitor | None = None, **options: Value) -
 def read_text(text: str, **options: Any) -> Dataset:
     """A table that was copied from a spreadsheet. The options are those of `read`."""
     with tempfile.TemporaryDirectory() as folder:
-        return replace(read(pasted_file(text, Path(folder)), **options), source=None)
+        return replace(read(pasted_file(text, Path(folder)), **options), source=None, read_from=())
 
 
 def pasted_file(text: str, folder: Path) -> Path:
@@ -133,6 +133,7 @@ def join_labels(data: Dataset, labels: Location, monitor: Monitor | None = None)
     sheet = find_files([Path(labels).expanduser()], monitor)[0].path
     protect([sheet])
     joined = with_usual_spellings(_joined(data, sheet, None, monitor))
+    joined = replace(joined, read_from=(*data.read_from, str(sheet)))
     source = data.source
     # Reading again joins one table, and does so before `where` applies.
     if source is None or source.options.keys() & {"labels", "where", "keep_spellings"}:
