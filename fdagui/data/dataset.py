@@ -49,8 +49,6 @@ class Dataset(Record):
     """How the files were laid out, so that `read(like=...)` reads further files in the same way."""
     colours: dict[str, dict[str, str]] = field(default_factory=dict)
     """For a column, the colours that the user has given its classes, as #rrggbb."""
-    reading: dict[str, Any] = field(default_factory=dict)
-    """How its files were read, for `read(like=...)`. It outlasts edits."""
     read_from: tuple[str, ...] = ()
     """The files that it came from, which no output may replace. It outlasts edits."""
 

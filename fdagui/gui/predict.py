@@ -98,7 +98,7 @@ class PredictWindow(QDialog):
     def predict(self, paths: Sequence[Path]) -> None:
         if paths:
             self._show(None)
-            self._reading.files(paths, self._take, skip_bad=True)
+            self._reading.files(paths, self._take, skip_bad=True, like=self.model.reading)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QStatusTipEvent):

@@ -82,8 +82,8 @@ def read(
     parts, notes, used = read_like(files, options | grids, like or {}, skip_bad, monitor)
     options = {name: value for name, value in used.items() if name not in grids}
     known = tuple(pattern.removeprefix("*") for pattern in file_patterns())
-    used = (f.path for f in files if f.path in parts or f.path.name.lower().endswith(known))
-    protect(read_from := tuple(map(str, [*used, *filter(None, [sheet])])))
+    opened = (f.path for f in files if f.path in parts or f.path.name.lower().endswith(known))
+    protect(read_from := tuple(map(str, [*opened, *filter(None, [sheet])])))
     data = combine(parts, keep_grids, find_channels="layout" not in options).noting(*notes)
     if name_parts:
         data = with_name_parts(data, name_parts)
@@ -104,7 +104,8 @@ def read(
     stated = {name: value for name, value in stated.items() if value} | options
     source = Source(tuple(str(path.absolute()) for path in given), stated)
     name = given[0].resolve().name if len(given) == 1 else counted(len(parts), "file")
-    return replace(data, name=name, source=source, reading=lasting(parts, data, options))
+    layout = lasting(parts, data, options)
+    return replace(data, name=name, source=source, reading=layout, read_from=read_from)
 
 
 def readings(path: Location, monitor: Monitor | None = None, **options: Value) -> list[Reading]:
