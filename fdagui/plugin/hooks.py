@@ -68,6 +68,8 @@ class Defaults(Record):
     """Gives two features that grow as a curve gets unusual: T² and residual distance."""
     early: str
     """The recipe for early prediction."""
+    one_class: tuple[str, ...] = ()
+    """Each gives one feature that grows as a curve gets unlike the genuine ones."""
     cropping: str = "crop"
     """The id of a step that keeps x from `start` to `stop`, for curves of unequal length."""
 

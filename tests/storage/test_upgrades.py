@@ -17,11 +17,12 @@ simulated = runpy.run_path(str(Path(__file__).with_name("make_stored_files.py"))
 
 @pytest.fixture(autouse=True)
 def forgetting_new_types():
-    tables = [(table, dict(table)) for table in (RECORD_TYPES, UPGRADES)]
     yield
-    for table, before in tables:
-        table.clear()
-        table.update(before)
+    ours = f"{__name__.partition('.')[0]}."
+    for name in [name for name in RECORD_TYPES if name in {ours + n for n in ("Old", "First")}]:
+        del RECORD_TYPES[name]
+    for key in [key for key in UPGRADES if key[0] == f"{ours}Old"]:
+        del UPGRADES[key]
 
 
 def saved(value, path):

@@ -7,6 +7,7 @@ from fdagui.data import Dataset, Goal, InputError, Note, Target
 from fdagui.plugin import Analysis, Context, Result, View, fields, option
 from fdagui.plugin.later import Later, now
 from fdagui.plugin.result import Request
+from fdagui.predict.analyses.none_of_these import gated
 from fdagui.predict.model.prediction import Prediction
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validate import validate
@@ -37,6 +38,11 @@ class Validate(Analysis):
     test: str | None = fields.condition(help="A fixed test set instead", place="shared")
     group: str | None = option(None, help=GROUP_HELP, place="shared")
     permutations: int = option(0, help="Test against this many shuffles", place="shared")
+    none_of_these: bool = option(
+        False,
+        help="Let the model answer 'none of these' for a curve of no known class",
+        place="more",
+    )
     scheduler: str | None = option(None, help=SCHEDULER_HELP, place="command")
     simplest: bool = option(False, help="Save Auto's simplest model, not its best", place="command")
 
@@ -56,7 +62,8 @@ class Validate(Analysis):
             self.group,
             self.permutations,
         )
-        return validate(data, plan, self.recipe, context, self.scheduler)
+        results = validate(data, plan, self.recipe, context, self.scheduler)
+        return [gated(each, context) for each in results] if self.none_of_these else results
 
     def run(self, data: Dataset, context: Context, /) -> Result:
         if self.simplest and not any(map(is_auto, self.recipe)):

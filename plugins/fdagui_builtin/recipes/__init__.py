@@ -8,7 +8,11 @@ from fdagui_builtin.recipes.presets import PRESETS
 @hookimpl
 def fdagui_defaults() -> Defaults:
     return Defaults(
-        gridding="kriging", channel_scaling="scale_channels", novelty="unusual", early="plsda"
+        gridding="kriging",
+        channel_scaling="scale_channels",
+        novelty="unusual",
+        early="plsda",
+        one_class=("mahalanobis", "snv | mahalanobis", "snv | savgol(derivative=1) | mahalanobis"),
     )
 
 

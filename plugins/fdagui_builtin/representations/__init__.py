@@ -8,6 +8,7 @@ from fdagui_builtin.representations.fpca import Fpca
 from fdagui_builtin.representations.fpls import Fpls
 from fdagui_builtin.representations.kpca import Kpca
 from fdagui_builtin.representations.kriging import Kriging
+from fdagui_builtin.representations.mahalanobis import Mahalanobis
 from fdagui_builtin.representations.patterns import Patterns
 from fdagui_builtin.representations.polygonal import Polygonal
 from fdagui_builtin.representations.raw import Raw
@@ -30,4 +31,5 @@ def fdagui_methods() -> list[type[Method]]:
         Convolution,
         Patterns,
         Unusual,
+        Mahalanobis,
     ]
