@@ -75,8 +75,8 @@ def test_a_saved_model_judges_each_curve_or_says_why_not(tmp_path, capsys):
 
 
 def test_too_few_genuine_samples_are_refused():
-    with pytest.raises(fdagui.InputError, match="3 independent samples"):
-        fdagui.analyse("authenticate", products().take(range(3)))
+    with pytest.raises(fdagui.InputError, match="1 independent sample"):
+        fdagui.analyse("authenticate", products().take([0, 0, 0]))
 
 
 def test_a_classifier_can_answer_none_of_these(tmp_path):

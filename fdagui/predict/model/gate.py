@@ -12,7 +12,7 @@ from fdagui.recipes.applying import parse_steps, process
 from fdagui.recipes.chain import FittedStep, transformed
 from fdagui.recipes.text import Recipe, RecipeStep
 
-FEWEST_SAMPLES = 4
+FEWEST_SAMPLES = 2
 FOLDS = 10
 _MOST_CURVES = 1_000
 
