@@ -29,7 +29,7 @@ def products(seed=0):
 def test_the_distance_is_mahalanobis_with_a_ridge():
     train, test = np.split(np.random.default_rng(0).normal(size=(20, 30)), [15])
     fit = Mahalanobis().fit(train, None, Task())
-    ridge = np.median(np.linalg.eigvalsh(np.cov(train.T))[-14:])
+    ridge = 5 * np.median(np.linalg.eigvalsh(np.cov(train.T))[-14:])
     deviations = test - train.mean(axis=0)
     squares = (deviations @ np.linalg.inv(np.cov(train.T) + ridge * np.eye(30)) * deviations).sum(1)
     np.testing.assert_allclose(fit.transform(test)[:, 0], np.log(squares), rtol=1e-6)

@@ -8,14 +8,15 @@ from fdagui_builtin.numerics.principal import PrincipalComponents, principal_com
 from fdagui_builtin.representations.fpca import flat
 
 _MOST_MODES = 100
+_RIDGE = 5.0
 
 
 class Mahalanobis(Representation):
     """Measures how far each curve is from the training curves, in one number.
 
-    This is the logarithm of the squared Mahalanobis distance. The median variance of the modes is
-    added in every direction, so that no number of modes has to be chosen, and a shape that the
-    training curves never showed counts heavily but not without limit.
+    This is the logarithm of the squared Mahalanobis distance. Five times the median variance of the
+    modes is added in every direction, so that no number of modes has to be chosen, and a shape that
+    the training curves never showed counts heavily but not without limit.
     """
 
     id = "mahalanobis"
@@ -27,7 +28,7 @@ class Mahalanobis(Representation):
         weights = data.flat_weights if isinstance(data, Curves) else None
         modes = principal_components(flat(data), _MOST_MODES, weights, task.check)
         rounding = 1e-20 * float(modes.mean**2 @ modes.weights) or 1.0
-        return MahalanobisFit(modes, float(np.median(modes.variances)) or rounding)
+        return MahalanobisFit(modes, _RIDGE * float(np.median(modes.variances)) or rounding)
 
 
 class MahalanobisFit(TransformerFit):
