@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from fdagui.storage.model_file import load_model, save_model
     from fdagui.storage.project import Project, Run, load_project, save_project
     from fdagui.storage.reading import read
+    from fdagui.storage.reading.adding import add_files
 
 _HOMES = {
     "Axes": "data",
@@ -34,6 +35,7 @@ _HOMES = {
     "Result": "plugin.result",
     "Run": "storage.project",
     "analyse": "running.analyses",
+    "add_files": "storage.reading.adding",
     "check_method": "conformance",
     "compare": "running.shortcuts",
     "draw": "running.pictures",
@@ -60,6 +62,7 @@ __all__ = [
     "RecipeRegressor",
     "Result",
     "Run",
+    "add_files",
     "analyse",
     "check_method",
     "compare",

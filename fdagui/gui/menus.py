@@ -35,6 +35,7 @@ _HELP = {
     "report": "Write the results on show as PDF, Word, a web page or a workbook",
     "select_all": "Select every curve that the table's filter lets through",
     "exclude": "Leave them out of analyses. Reports say so.",
+    "add_files": "Add curves to the open data. Runs and exclusions stay.",
     "add_labels": "Join a sheet of labels by id or file name",
     "enlarge": "Give the results the whole height, or give it back",
     "find_best": "Try many recipes, and validate the whole search",
@@ -83,6 +84,8 @@ class Menus:
         return (
             Command("open", "&Open…", documents.choose_files, shortcut=Key.Open),
             Command("open_folder", "Open &folder…", documents.choose_folder, None, "Ctrl+Shift+O"),
+            Command("add_files", "Add more fi&les…", documents.add_files, data),
+            Command("add_folder", "Add anot&her folder…", documents.add_folder, data),
             Command("import", "&Import with options…", review, shortcut="Ctrl+I"),
             recent,
             self._fill(samples, (None, Command("simulate", "Simulate…", documents.simulate))),

@@ -25,7 +25,7 @@ from fdagui.data.cells import MISSING_NUMBER, column_from_text, is_code, spellin
 from fdagui.data.formulas import escape_formula, unescape_formula
 from fdagui.data.gather import gather_curves, gather_grid, gather_points
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
-from fdagui.data.tidy import check_size, tidy_curves
+from fdagui.data.tidy import check_size, check_unpacked, tidy_curves
 from fdagui.plugin import fields
 from fdagui.plugin.analysis import Analysis, Context, Prepared
 from fdagui.plugin.compiled import compiled
@@ -162,6 +162,7 @@ __all__ = [
     "absolute",
     "assert_conforms",
     "check_size",
+    "check_unpacked",
     "column_from_text",
     "compiled",
     "counted",

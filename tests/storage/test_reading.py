@@ -58,14 +58,13 @@ def test_a_much_shorter_curve_is_neither_extended_nor_made_the_measure(save):
     assert isinstance(apart.curves, IrregularCurves)
 
 
-def test_a_model_refuses_the_file_that_falls_short(save):
+def test_a_short_file_costs_only_its_own_prediction(save):
     values = shape(X) + np.random.default_rng(0).normal(0, 0.1, (12, len(X)))
     training = fdagui.Dataset.from_arrays(values, X, {"class": ["a", "b"] * 6})
     model = fdagui.fit(training, "class", "fpca(components=2) | lda")
     for keep_grids in (False, True):
         new = fdagui.read(save("a.csv"), save("short.csv", X[:100]), keep_grids=keep_grids)
-        with pytest.raises(InputError, match=r"400 to 647\.5, but the model needs 400 to 697\.5"):
-            model.predict(new)
+        assert [own is None for own in model.predict(new)] == [False, True]
 
 
 def test_a_bad_file_is_listed_and_the_user_decides(save):

@@ -29,6 +29,7 @@ from fdagui.storage.project import (
     load_project,
     save_project,
 )
+from fdagui.storage.reading.adding import add_curves, reading_options
 from fdagui.storage.samples import Sample
 from fdagui.workspace.projects import as_project, restore
 from fdagui.workspace.runs import RunState
@@ -91,6 +92,28 @@ class Documents:
                 "Simulating", lambda _: simulator.simulate(seed), self._offer_data
             ),
         )
+
+    def add_files(self) -> None:
+        self._add(ask_files(self._window, "Add curves from more files", data_filter()))
+
+    def add_folder(self) -> None:
+        self._add(ask_folder(self._window, "Add a folder of curves"))
+
+    def _add(self, paths: Sequence[Path]) -> None:
+        def join(more: Dataset) -> None:
+            before = self._workspace.data
+            work = partial(add_curves, before, more)
+            self._activity.start(f"Adding {more.name}", lambda _: work(), partial(apply, before))
+
+        def apply(before: Dataset, data: Dataset) -> None:
+            if self._workspace.data is not before:
+                tell(self._window, "The data changed meanwhile. Please add the files again.")
+                return
+            self._workspace.edit("add curves", data)
+            self._activity.announce(data.notes[len(before.notes)])
+
+        if paths:
+            self._reading.files(paths, join, **reading_options(self._workspace.data))
 
     def add_labels(self) -> None:
         before = self._workspace.data

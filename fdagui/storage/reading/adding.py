@@ -15,7 +15,7 @@ from fdagui.storage.reading.combine import as_channels, joined_columns
 from fdagui.storage.reading.labels import with_usual_spellings
 from fdagui.storage.reading.scales import misfits, on_one_scale
 
-_ABOUT_ONE_READING = ("labels", "where", "skip_bad")
+_FOR_EVERY_FILE = ("name_parts", "keep_grids", "keep_spellings")
 
 
 def add_files(data: Dataset, *paths: Location, **options: Any) -> Dataset:
@@ -30,7 +30,9 @@ def add_files(data: Dataset, *paths: Location, **options: Any) -> Dataset:
 def reading_options(data: Dataset) -> dict[str, Any]:
     """Those with which more files like the data's own are read."""
     stated = data.source.options if data.source else {}
-    return {name: value for name, value in stated.items() if name not in _ABOUT_ONE_READING}
+    return {name: stated[name] for name in _FOR_EVERY_FILE if name in stated} | {
+        "like": data.reading
+    }
 
 
 def add_curves(data: Dataset, more: Dataset) -> Dataset:

@@ -90,11 +90,13 @@ def read_files(
         except Cancelled:
             raise
         except Exception as error:
-            causes[file.shown] = cause_of(error)
+            causes[file.path] = cause_of(error)
         if size > MOST_VALUES or at == 20:
             check_size(size if size > MOST_VALUES else _least_total(parts, len(files)))
-    causes |= misfits({path: part.curves.axes for path, part in parts.items()})
-    parts = {path: part for path, part in parts.items() if path not in causes} if causes else parts
+    unlike = misfits({shown: part.curves.axes for shown, part in parts.items()})
+    for file in (file for file in files if file.shown in unlike) if unlike else ():
+        causes[file.path] = unlike[file.shown]
+        del parts[file.shown]
     if causes and not (skip_bad and parts):
         raise BadFiles(causes, len(parts))
     advice = advice and f" {about}: {advice}"

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,9 +32,11 @@ class File:
 
     @property
     def path(self) -> Path:
-        """Where its plain content can be read."""
-        packed = self.stored.suffix.lower() in OPENERS
-        return unpacked(self.stored, self.monitor) if packed else self.stored
+        """Where its plain content can be read. A failure to unpack shows when it is read."""
+        if self.stored.suffix.lower() in OPENERS:
+            with suppress(InputError, OSError):
+                return unpacked(self.stored, self.monitor)
+        return self.stored
 
 
 def find_files(paths: list[Path], monitor: Monitor) -> list[File]:
@@ -141,6 +144,8 @@ class Readers:
 
 
 def _head(path: Path) -> bytes:
+    if path.suffix.lower() in OPENERS:
+        unpacked(path, Monitor())  # Says why it is still packed.
     with path.open("rb", buffering=0) as file:
         return file.read(_HEAD)
 

@@ -32,7 +32,8 @@ def unpacked(path: Path, monitor: Monitor) -> Path:
     key = path, status.st_size, status.st_mtime_ns
     if key not in _unpacked or not _unpacked[key].exists():
         with _new_folder() as folder:
-            target = folder / path.stem
+            # Messages name a file with its folder.
+            (target := folder / path.parent.name / path.stem).parent.mkdir(exist_ok=True)
             if opener := OPENERS.get(path.suffix.lower()):
                 with opener(path) as packed:
                     _copy(packed, target, status.st_size, monitor)

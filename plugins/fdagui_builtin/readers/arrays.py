@@ -17,12 +17,13 @@ from fdagui.plugin import (
     Reader,
     Task,
     check_size,
+    check_unpacked,
     gather_points,
     listing,
     option,
     unknown,
 )
-from fdagui_builtin.readers.spectra import check_unpacked, parsing
+from fdagui_builtin.readers.spectra import parsing
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.x_values import POSITION_NOTE
 from fdagui_builtin.readers.units import axes_from

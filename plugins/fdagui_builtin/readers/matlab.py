@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fdagui.plugin import InputError
+from fdagui.plugin import InputError, check_unpacked
 from fdagui_builtin.readers.arrays import ArrayReader
-from fdagui_builtin.readers.spectra import check_unpacked
 from fdagui_builtin.readers.variables import Variables
 
 _COMPRESSED = 15

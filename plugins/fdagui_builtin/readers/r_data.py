@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fdagui.plugin import Dataset, InputError, Task
+from fdagui.plugin import Dataset, InputError, Task, check_unpacked
 from fdagui_builtin.readers.arrays import ArrayReader
 from fdagui_builtin.readers.r_serial import LIST, LOGICAL, PAIRS, STRINGS, RObject, Unserializer
-from fdagui_builtin.readers.spectra import check_unpacked, parsing
+from fdagui_builtin.readers.spectra import parsing
 from fdagui_builtin.readers.table import TableReader
 from fdagui_builtin.readers.units import x_unit
 from fdagui_builtin.readers.variables import Variables, x_in_names

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fdagui.plugin import InputError, Task
-from fdagui_builtin.readers.spectra import check_unpacked
+from fdagui.plugin import InputError, Task, check_unpacked
 
 SYMBOL, PAIRS, TEXT, LOGICAL, INTEGER, REAL, COMPLEX, STRINGS, LIST = (
     1,

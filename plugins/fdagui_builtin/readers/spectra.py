@@ -22,10 +22,6 @@ from fdagui.plugin import (
 from fdagui_builtin.readers.text import decoded
 
 
-def check_unpacked(size: int, packed: int) -> None:
-    check_size(size // 8)
-
-
 def file_bytes(path: Path) -> bytes:
     check_size(path.stat().st_size // 8)
     return path.read_bytes()

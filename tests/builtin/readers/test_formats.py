@@ -137,7 +137,7 @@ ROWS = [["id", *X], *([f"s{row}", *values] for row, values in enumerate(VALUES))
 def test_several_sheets(tmp_path):
     labels = [["id", "dose"], *([f"s{row}", row / 2] for row in range(5))]
     path = workbook(tmp_path / "a.xlsx", Doses=labels, Monday=ROWS, Tuesday=ROWS[:3])
-    with pytest.raises(Ambiguous, match="'Monday' or 'Tuesday'"):
+    with pytest.raises(Ambiguous, match=r"(?s)'Monday'.*'Tuesday'"):
         fdagui.read(path)
     assert len(fdagui.read(path, sheet=3)) == 2
     data = fdagui.read(path, sheet="monday", labels=path)

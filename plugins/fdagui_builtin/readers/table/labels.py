@@ -4,7 +4,6 @@ import numpy as np
 
 from fdagui.plugin import InputError
 from fdagui_builtin.readers.table import names
-from fdagui_builtin.readers.table.annotations import unused_name
 from fdagui_builtin.readers.table.plate_maps import plate_maps
 from fdagui_builtin.readers.table.sheet import ABSENT, EMPTY, TEXT, Sheet, letters
 
@@ -45,5 +44,5 @@ def label_table(sheet: Sheet) -> dict[str, list[str]]:
         if (sheet.kinds[rows, column] > EMPTY).any():
             spelled = names.id_rank(name) > 1
             cells = sheet.texts(rows, column) if spelled else sheet.plain_texts(rows, column)
-            table[unused_name(name or f"column {letters(column)}", table)] = cells
+            table[names.unused(name or f"column {letters(column)}", table)] = cells
     return table
