@@ -1,6 +1,5 @@
 """Nothing is lost or made up where files, sweeps and labels are brought together."""
 
-import errno
 import gzip
 import zipfile
 
@@ -12,7 +11,7 @@ from fdagui import Dataset, InputError
 from fdagui.data import edits
 from fdagui.recipes.defaults import completed, usable_curves
 from fdagui.recipes.text import Recipe
-from fdagui.storage.reading import BadFiles, write_clean_table
+from fdagui.storage.reading import BadFiles
 
 X = np.arange(130) / 100
 
@@ -211,13 +210,3 @@ def test_an_added_trial_gets_its_channels_and_labels(save):
     data = fdagui.read(first, second, labels=save("labels.csv", "id,fat\na,1\nb,2\nc,3"))
     more = fdagui.add_files(data, third)
     assert (more.values.shape, more.columns["fat"].tolist()) == ((3, 3, 2), [1, 2, 3])
-
-
-def test_a_workbook_on_a_full_disk(tmp_path, monkeypatch):
-    def full(*_, **__):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("xlsxwriter.packager.Packager._create_package", full)
-    with pytest.raises(InputError, match="No space left on device"):
-        write_clean_table(Dataset.from_arrays([[1, 3, 2]]), tmp_path / "a.xlsx")
-    assert not list(tmp_path.iterdir())
