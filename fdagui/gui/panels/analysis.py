@@ -83,9 +83,11 @@ class AnalysisPanel(QFrame):
         self.as_text.setChecked(bool(settings().value("recipe as text", False, bool)))
         self.editor.text.setVisible(self.as_text.isChecked())
         self.clear = button("Clear", partial(self._workspace.set_recipe, Recipe(())), role="link")
+        heading = row(self._recipe_title, self._in_words, spacing=8)
+        heading.setStretchFactor(self._in_words, 1)
         return holding(
             column(
-                row(self._recipe_title, self._in_words, spacing=8),
+                heading,
                 self.editor,
                 row(self.add_step, presets, self.as_text, self.clear, None, spacing=0),
                 self.editor.text,

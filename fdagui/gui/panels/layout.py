@@ -15,8 +15,8 @@ from fdagui.gui.widgets import column
 from fdagui.workspace.workspace import Workspace
 
 _SIDE_SHARE = 0.17
-_NARROWEST_SIDE = 270
-_LOWEST_CURVES, _LOWEST_RESULTS, _LOWEST_RUNS = 250, 100, 170
+_NARROWEST_SIDE = 256
+_LOWEST_CURVES, _LOWEST_RESULTS, _LOWEST_RUNS = 285, 100, 170
 
 
 class Panels(QWidget):
@@ -96,7 +96,7 @@ class Panels(QWidget):
         self._had_runs = bool(self._workspace.entries)
         height = self.splitters["middle"].height()
         curves = (
-            max(_LOWEST_CURVES, round(0.36 * height))
+            max(_LOWEST_CURVES, round(0.38 * height))
             if self._reading_results
             else round(0.6 * height)
         )

@@ -10,7 +10,6 @@ from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.views.sections import SectionTabs
 from fdagui.gui.widgets import (
-    Elided,
     button,
     column,
     label,
@@ -19,6 +18,7 @@ from fdagui.gui.widgets import (
     row,
     say,
     styled,
+    tip,
 )
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Result, Text
@@ -50,7 +50,6 @@ class ResultsPanel(QFrame):
         self._jobs = Latest(self)
         self._showing: object = None
         self._details = ""
-        self._name = Elided(role="muted")
         self.headline, self.verdict = label(role="headline", wrap=True), label(wrap=True)
         self.warning = label(role="warning", wrap=True)
         self.message = placeholder()
@@ -62,9 +61,12 @@ class ResultsPanel(QFrame):
         self._save = actions.tool("save_model", "content-save-outline")
         self.enlarge = actions.tool("enlarge", "arrow-expand-vertical")
         tools = row(self.add_columns, self._copy_details, self._save, self.enlarge, spacing=2)
+        self._title = label("RESULTS", "heading")
+        heading = row(self._title, self.headline, tools, spacing=8)
+        for stretching in (self._title, self.headline):
+            heading.setStretchFactor(stretching, 1)
         layout = column(
-            row(label("RESULTS", "heading"), self._name, None, tools, spacing=8),
-            self.headline,
+            heading,
             self.verdict,
             self.warning,
             self.message,
@@ -72,8 +74,8 @@ class ResultsPanel(QFrame):
             spacing=2,
         )
         layout.setContentsMargins(10, 4, 10, 4)
-        for stretching in (self.message, self.tabs):
-            layout.setStretchFactor(stretching, 1)
+        for part in (self.message, self.tabs):
+            layout.setStretchFactor(part, 1)
         styled(self, "panel").setLayout(layout)
         for event in (workspace.shown_changed, workspace.data_changed, workspace.question_changed):
             event.connect(self._refresh)
@@ -81,7 +83,7 @@ class ResultsPanel(QFrame):
     def _refresh(self) -> None:
         workspace, shown = self._workspace, self._workspace.shown
         entry, result = shown.entry, shown.result
-        self._name.setText(shown.name)
+        self.headline.setToolTip(tip(shown.name))
         warnings = [_STALE] * any(map(workspace.is_stale, shown.entries))
         warnings += [_ONE_OF_MANY] * shown.is_one_of_many_tried
         warnings += [caution["text"] for caution in result.cautions] if result else []
@@ -109,6 +111,7 @@ class ResultsPanel(QFrame):
 
     def _show(self, contents: _Contents) -> None:
         say(self.headline, contents.headline)
+        self._title.setVisible(not contents.headline)
         say(self.verdict, contents.verdict)
         say(self.message, contents.message)
         self._details = contents.details

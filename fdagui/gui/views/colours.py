@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from html import escape
 
@@ -87,13 +88,11 @@ def legend(plots: Sequence[Plot]) -> str:
 
 
 def _explained(plot: Plot) -> list[Layer]:
-    """A strip's own label already explains the layers that share it."""
-    strip = plot.strip
-    return (
-        [*plot.layers, *(each for each in strip.layers if each.label != strip.label)]
-        if strip
-        else [*plot.layers]
-    )
+    """A strip's label names the first of its layers, unless that has a label of its own."""
+    if not plot.strip:
+        return [*plot.layers]
+    first = (replace(each, label=each.label or plot.strip.label) for each in plot.strip.layers[:1])
+    return [*plot.layers, *first, *plot.strip.layers[1:]]
 
 
 def _entries(layer: Layer, name: str, palette: Palette) -> Iterator[str]:

@@ -13,7 +13,7 @@ from fdagui.gui.widgets import column, discard, label, say, scrolling
 from fdagui.plugin import Bundle, Plot
 from fdagui.workspace.selection import CurveSelection
 
-_NARROWEST, _LOWEST = 240, 160
+_NARROWEST, _LOWEST = 240, 170
 
 
 class PlotGrid(QWidget):
@@ -30,7 +30,7 @@ class PlotGrid(QWidget):
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        layout = column(self._legend, area := scrolling(self._grid), self._caption, spacing=4)
+        layout = column(self._legend, area := scrolling(self._grid), self._caption, spacing=1)
         layout.setStretchFactor(area, 1)
         self.setLayout(layout)
         self._next = QTimer(self, singleShot=True, interval=1)
@@ -107,11 +107,11 @@ class PlotGrid(QWidget):
             columns = max(2, columns // 2 * 2)
         for position in range(max(self._grid.columnCount(), columns)):
             self._grid.setColumnStretch(position, int(position < columns))
-        fits = count <= columns or ceil(count / columns) * (_LOWEST + 30) < self.height() - 30
+        fits = count <= columns or ceil(count / columns) * (_LOWEST + 60) < self.height() - 30
         for position, view in enumerate(self.views):
             self._grid.removeWidget(view)
             self._grid.addWidget(view, *divmod(position, columns))
-            view.canvas.setMinimumHeight(_LOWEST)
+            view.canvas.setMinimumHeight(_LOWEST if count <= columns else _LOWEST + 35)
             view.canvas.wheel_zooms = fits
 
 

@@ -1,7 +1,7 @@
 """A Plot with its title, legend and caption."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMenu, QWidget
 
 from fdagui.data import Indices, Target
@@ -9,7 +9,7 @@ from fdagui.gui import exports
 from fdagui.gui.theme import theme
 from fdagui.gui.views.canvas import Canvas
 from fdagui.gui.views.colours import legend
-from fdagui.gui.widgets import Elided, button, column, holding, label, row, say, tip, tool
+from fdagui.gui.widgets import Elided, button, column, holding, label, row, say, styled, tip, tool
 from fdagui.plugin import Bundle, Plot, Points
 from fdagui.workspace.selection import CurveSelection
 
@@ -25,8 +25,10 @@ class PlotView(QWidget):
         self._bare = bare
         self.enlarge_button = tool("arrow-expand", "Enlarge this plot", self.enlarge)
         save = [] if bare else [tool("tray-arrow-down", "Save this figure", self.save)]
-        self.heading = holding(row(self.title, None, *save, self.enlarge_button, spacing=0))
-        layout = column(self.heading, self._legend, self.canvas, self._caption, spacing=2)
+        for each in (*save, self.enlarge_button):
+            styled(each, "small").setIconSize(QSize(15, 15))
+        self.heading = holding(row(self.title, None, *save, self.enlarge_button, spacing=4))
+        layout = column(self.heading, self._legend, self.canvas, self._caption, spacing=1)
         layout.setStretchFactor(self.canvas, 1)
         self.setLayout(layout)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

@@ -13,7 +13,7 @@ from fdagui.gui.theme import theme
 from fdagui.gui.views.layers import items_of
 from fdagui.plugin import Plot
 
-_STRIP_SHARE, _LOWEST_STRIP, _HIGHEST_STRIP = 0.17, 32, 90
+_STRIP_SHARE, _LOWEST_STRIP, _HIGHEST_STRIP = 0.15, 30, 90
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -30,10 +30,8 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
         self._plot = Plot("", "", "", ())
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
         self.strip = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
-        self._strip_label = pg.TextItem()
-        self._strip_label.setParentItem(self.strip)
         self._axes = _Axis("bottom", maxTickLength=4), _Axis("left", maxTickLength=4)
-        self.setContentsMargins(2, 6, 14, 2)
+        self.setContentsMargins(2, 6, 14, 0)
         self.setSpacing(0)
         self.addItem(self._axes[1], 0, 0)
         self.addItem(self.box, 0, 1)
@@ -55,7 +53,6 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
         self.strip.clear()
         self.strip.setVisible(bool(plot.strip))
         self.strip.setBackgroundColor(colours.raised)
-        self._strip_label.setText(plot.strip.label if plot.strip else "", colours.muted)
         if plot.strip:
             alone = Plot("", "", "", plot.strip.layers, log_x=plot.log_x, palette=plot.palette)
             for item in items_of(alone):
@@ -71,7 +68,7 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
         self.layout.setRowFixedHeight(1, strip)
         self.layout.setRowSpacing(0, 4 * bool(strip))
         texts = self._plot.x_label, self._plot.y_label
-        rooms = widget.width() - 70, widget.height() - 40 - round(strip)
+        rooms = widget.width() - 70, widget.height() - 44 - round(strip)
         for axis, text, room in zip(self._axes, texts, rooms, strict=True):
             axis.setLabel(_fitted(text, room, widget.fontMetrics()), color=theme().colours.muted)
 

@@ -14,7 +14,7 @@ from fdagui.plugin.views import Section
 from fdagui.workspace.selection import CurveSelection
 
 _NARROWEST, _LOWEST = 260, 190
-_GAP = 20
+_GAP = 14
 
 
 def view_widget(view: View, selection: CurveSelection | None = None) -> QWidget:
@@ -42,7 +42,7 @@ class Page(QWidget):
         self._lines: list[QBoxLayout] = []
         self._stack = column(spacing=12)
         content = column(self._stack, None)
-        content.setContentsMargins(0, 8, 4, 0)
+        content.setContentsMargins(0, 5, 2, 0)
         self.setLayout(column(scrolling(content)))
         self._next = QTimer(self, singleShot=True, interval=1)
         self._next.timeout.connect(self._add_widget)
@@ -65,7 +65,7 @@ class Page(QWidget):
 
     def _arrange(self) -> None:
         """Two views share a line where both fit."""
-        room, lines = self.width() - _GAP - 14, list[list[QWidget]]()
+        room, lines = self.width() - _GAP - 12, list[list[QWidget]]()
         for widget in self.widgets:
             if lines and len(lines[-1]) == 1 and _need(lines[-1][0]) + _need(widget) <= room:
                 lines[-1].append(widget)

@@ -63,7 +63,7 @@ class TableWidget(QTableView):
         """Size each column by some of its texts."""
         metrics = self.fontMetrics()
         for position, cells in enumerate(texts):
-            width = max(map(metrics.horizontalAdvance, cells)) + 15
+            width = max(map(metrics.horizontalAdvance, cells)) + 14
             self.setColumnWidth(position, min(width, widest))
 
 
