@@ -1,39 +1,13 @@
 import subprocess
 import sys
-import threading
-import time
 
 import pypdf
-import pytest
 from PySide6.QtWidgets import QApplication
 
 import fdagui
 from fdagui.gui.views.table import TableView
 from fdagui.plugin import Preprocessor
 from fdagui.workspace.runs import RunState
-
-
-@pytest.fixture
-def endless(install):
-    """A step that works until it is cancelled. The event says that it has begun."""
-    begun = threading.Event()
-
-    class Endless(Preprocessor):
-        """Never finishes."""
-
-        id = "endless"
-
-        def fit(self, data, target, task):
-            while True:
-                begun.set()
-                task.check()
-                time.sleep(0.005)
-
-        def gives(self, form):
-            return "features"
-
-    install(Endless)
-    return begun
 
 
 def test_from_a_sample_to_a_report_by_clicks(user, tmp_path):

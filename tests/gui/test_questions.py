@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+
+import fdagui
+from fdagui.plugin import Analysis, Caution, Dataset, Model, Result, Text, fields, option
+from fdagui.plugin.registry import registry
+
+OWN_DATA_SUFFICE = [
+    id
+    for id, question in registry().of_kind(Analysis).items()
+    if not any(each.role in ("data", "model") for each in question.parameters().values())
+]
+
+
+class Everything(Analysis):
+    """Has a field of every kind, and repeats what it was given."""
+
+    id = "everything"
+    title = "Ask <b>everything & more"
+
+    by: str = fields.column(help="Classes", holds="classification")
+    amounts: tuple[str, ...] = fields.column((), help="Numbers", holds="regression")
+    among: str | None = fields.condition(help="Some curves")
+    other: Dataset = fields.dataset(help="More curves", caption="Other curves")
+    model: Model | None = fields.saved_model(None, help="A model")
+    steps: str = fields.steps()
+    exact: bool = option(False, help="A switch")
+    share: float = option(0.5, help="A number", only_if={"exact": (True,)})
+
+    def run(self, data, context):
+        given = {**dict(self), "other": len(self.other), "model": bool(self.model)}
+        child = Result(data, "The child's answer", "It came first.", name="A child")
+        return Result(
+            data,
+            "The answer",
+            "In a sentence.",
+            views=[Text("Given", str(given))],
+            summary=given,
+            cautions=[Caution(code="care", text="Mind <b>this.")],
+            notes=("A routine remark.",),
+            columns={"class": np.arange(len(data)) % 3},
+            children=(child,),
+        )
+
+
+@pytest.mark.parametrize("question", OWN_DATA_SUFFICE)
+def test_from_a_file_to_a_report_takes_at_most_six_clicks(user, lines, tmp_path, question):
+    user.open(lines)
+    user.ask(question)
+    user.click(user.panels.analysis.run)
+    result = user.workspace.shown.result
+    assert result.request.analysis == question
+    assert user.panels.results.verdict.text() == result.verdict
+    user.picks(tmp_path / "report.xlsx")
+    user.click(user.bench.export)
+    assert (tmp_path / "report.xlsx").is_file() and user.clicks <= 6
+
+
+def test_the_suggestion_follows_the_data(user, lines):
+    user.open(lines)
+    assert user.workspace.question.id == "run"
+    user.workspace.open(fdagui.Dataset.from_arrays(np.eye(12)))
+    user.settle()
+    assert user.workspace.question.id != "run" and user.panels.analysis.run.isEnabled()
+    user.ask("run")
+    assert "needs a column" in user.panels.analysis.hint.text()
+    assert not user.panels.analysis.run.isEnabled()
+
+
+def test_every_kind_of_field_and_every_part_of_a_result(install, new_user, lines, tmp_path):
+    install(Everything)
+    user = new_user()
+    user.open(lines)
+    user.run("snv | fpca | lda")
+    analysis, results, form = user.panels.analysis, user.panels.results, user.ask("everything")
+    assert "Other curves" in analysis.hint.text() and not analysis.run.isEnabled()
+    user.picks(lines)
+    user.choose(form.fields["other"], "From a file…")
+    user.choose(form.fields["model"], user.workspace.entries[0].name)
+    user.choose(form.fields["among"], "class = a<b")
+    menu = form.fields["amounts"].menu()
+    menu.aboutToShow.emit()
+    assert [action.text() for action in menu.actions()] == ["height", "pair"]
+    menu.actions()[0].trigger()
+    assert form.fields["share"].isHidden()
+    user.choose(form.fields["exact"], "yes")
+    user.type(form.fields["share"], "0,25")
+    user.click(analysis.run)
+    assert user.workspace.shown.result.summary == {
+        "by": "class",
+        "amounts": ["height"],
+        "among": "class=a<b",
+        "other": 24,
+        "model": True,
+        "steps": "snv",
+        "exact": True,
+        "share": 0.25,
+    }
+    assert results.warning.text() == "⚠ Mind <b>this."
+    assert results.tabs.keys == ["summary", "notes"]
+
+    user.click(results.add_columns)
+    assert user.workspace.data.columns["class 2"].tolist() == [0, 1, 2] * 8
+    assert user.panels.curves.colour.currentText() == "Colour: class 2"
+    assert not results.add_columns.isVisible() and "earlier" not in results.warning.text()
+
+    tree = user.panels.runs.tree
+    tree.setCurrentItem(tree.topLevelItem(0).child(0))
+    assert results.headline.text() == "The child's answer"
+    user.picks(tmp_path / "work.fdaproject")
+    user.command("save")
+    second = new_user()
+    second.open(tmp_path / "work.fdaproject")
+    assert second.panels.results.headline.text() == "The child's answer"
+    assert second.panels.analysis.form.fields["share"].text() == "0.25"
+    second.ask("run")
+    assert str(second.workspace.recipe) == "snv | fpca | lda"
