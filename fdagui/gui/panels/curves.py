@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QToolButton
 from fdagui.data import Dataset, Target
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
+from fdagui.gui.macos import native_help
 from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.grid import PlotGrid
 from fdagui.gui.widgets import Choice, column, label, placeholder, row, say, styled, tool
@@ -132,7 +133,7 @@ class CurvesPanel(QFrame):
             self._tool = name
             self.grid.use_tool(dragging)
 
-        self.tools[name] = tool(symbol, name, take, f"{name}\n{help}")
+        self.tools[name] = tool(symbol, name, take, native_help(f"{name}\n{help}"))
         self.tools[name].setCheckable(True)
         self._exclusive.addButton(self.tools[name])
 

@@ -11,7 +11,6 @@ from fdagui.gui.dialogs.reading import show_method
 from fdagui.gui.panels.parameters import ParameterForm
 from fdagui.gui.theme import icon
 from fdagui.gui.widgets import (
-    Elided,
     clear,
     column,
     holding,
@@ -41,14 +40,16 @@ class StepCard(QFrame):
         self.fold = tool(
             "chevron-right", f"Settings of {name}", partial(editor.unfold, position, True)
         )
-        title = Elided(f"{position + 1}  {name}")
+        title = label(name)
+        title.setWordWrap(True)
         title.setToolTip(tip(f"{name}\n{step.method.summary()}"))
-        self._given = Elided(role="muted")
+        self._given = label(role="muted")
+        self._given.setWordWrap(True)
         self._given.setIndent(26)
         self.remove = tool("close", f"Remove {name}", partial(editor.remove, position))
-        self._layout = column(
-            row(self.fold, title, None, self.remove, spacing=2), self._given, spacing=0, margin=3
-        )
+        heading = row(self.fold, title, self.remove, spacing=2)
+        heading.setStretchFactor(title, 1)
+        self._layout = column(heading, self._given, spacing=0, margin=3)
         styled(self, "card").setLayout(self._layout)
 
     def mousePressEvent(self, event: object) -> None:

@@ -1,11 +1,10 @@
 """The axes of a plot, and the strip beneath it, which shares its x."""
 
-import textwrap
 from html import escape
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QWidget
 
 from fdagui.data.curves import x_text
@@ -31,7 +30,7 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
         self.strip = pg.ViewBox(enableMenu=False, defaultPadding=0.02)
         self._axes = _Axis("bottom", maxTickLength=4), _Axis("left", maxTickLength=4)
-        self.setContentsMargins(2, 6, 14, 0)
+        self.setContentsMargins(2, 6, 14, 4)
         self.setSpacing(0)
         self.addItem(self._axes[1], 0, 0)
         self.addItem(self.box, 0, 1)
@@ -70,17 +69,26 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
         texts = self._plot.x_label, self._plot.y_label
         rooms = widget.width() - 70, widget.height() - 44 - round(strip)
         for axis, text, room in zip(self._axes, texts, rooms, strict=True):
-            axis.setLabel(_fitted(text, room, widget.fontMetrics()), color=theme().colours.muted)
+            axis.setLabel(_fitted(text, room, widget.font()), color=theme().colours.muted)
+        self._axes[0].setHeight(
+            2 * widget.fontMetrics().height() + 6 if "<br>" not in self._axes[0].labelText else None
+        )
 
     def _align_strip(self, *_: object) -> None:
         self.strip.setXRange(*self.box.viewRange()[0], padding=0)
 
 
-def _fitted(text: str, pixels: int, metrics: QFontMetrics) -> str:
-    """Rich text of one or two lines."""
-    lines = [text]
-    if metrics.horizontalAdvance(text) > pixels:
-        lines = textwrap.wrap(text, max(len(text) // 2 + 4, 1), break_long_words=False) or lines
-        lines[1:] = [" ".join(lines[1:])] if lines[1:] else []
-    short = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, pixels) for line in lines)
-    return "<br>".join(map(escape, short))
+def _fitted(text: str, pixels: int, font: QFont) -> str:
+    """Rich text: one line, or else two in smaller type."""
+    if not text.strip() or QFontMetrics(font).horizontalAdvance(text) <= pixels:
+        return escape(text)
+    small = QFont(font)
+    small.setPointSizeF(0.85 * font.pointSizeF())
+    metrics, words = QFontMetrics(small), text.split()
+    splits = [(" ".join(words[:k]), " ".join(words[k:])) for k in range(len(words), 0, -1)]
+    lines = min(splits, key=lambda pair: max(pixels, *map(metrics.horizontalAdvance, pair)))
+    short = (
+        metrics.elidedText(line, Qt.TextElideMode.ElideRight, pixels) for line in lines if line
+    )
+    html = "<br>".join(map(escape, short))
+    return f"<span style='font-size: {small.pointSizeF():.1f}pt'>{html}</span>"

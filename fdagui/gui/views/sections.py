@@ -67,7 +67,11 @@ class Page(QWidget):
         """Two views share a line where both fit."""
         room, lines = self.width() - _GAP - 12, list[list[QWidget]]()
         for widget in self.widgets:
-            if lines and len(lines[-1]) == 1 and _need(lines[-1][0]) + _need(widget) <= room:
+            if (
+                lines
+                and len(lines[-1]) == 1
+                and _need(lines[-1][0], True) + _need(widget, True) <= room
+            ):
                 lines[-1].append(widget)
             else:
                 lines.append([widget])
@@ -76,7 +80,8 @@ class Page(QWidget):
                 self._lines.append(row(spacing=_GAP))
                 self._stack.addLayout(self._lines[-1])
             line = self._lines[position]
-            for widget, width in zip(widgets, _widths(widgets, room), strict=True):
+            compact = sum(_need(widget, False) for widget in widgets) > room
+            for widget, width in zip(widgets, _widths(widgets, room, compact), strict=True):
                 line.removeWidget(widget)
                 line.addWidget(widget, width, Qt.AlignmentFlag.AlignTop)
                 if isinstance(widget, PlotView):
@@ -84,24 +89,26 @@ class Page(QWidget):
                     widget.canvas.setFixedHeight(
                         max(_LOWEST, min(fitting, round(0.8 * width), 480))
                     )
-                elif isinstance(widget, TableView) and len(self._views) == 1:
-                    widget.fill(self.height())
+                elif isinstance(widget, TableView):
+                    widget.set_compact(compact)
+                    if len(self._views) == 1:
+                        widget.fill(self.height())
 
 
-def _widths(widgets: list[QWidget], room: int) -> list[int]:
+def _widths(widgets: list[QWidget], room: int, compact: bool) -> list[int]:
     """A table takes what it needs, and leaves the rest to a plot or a text."""
     tables = [isinstance(widget, TableView) for widget in widgets]
     if len(widgets) == 1 or not any(tables):
         return [room // len(widgets)] * len(widgets)
-    needs = list(map(_need, widgets))
+    needs = [_need(widget, compact) for widget in widgets]
     spare = room - sum(needs)
     shares = [0.5, 0.5] if all(tables) else [0.2 if table else 0.8 for table in tables]
     return [round(need + share * spare) for need, share in zip(needs, shares, strict=True)]
 
 
-def _need(widget: QWidget) -> int:
+def _need(widget: QWidget, compact: bool) -> int:
     if isinstance(widget, TableView):
-        return max(widget.natural_width, _NARROWEST - 30)
+        return max(widget.compact_width if compact else widget.natural_width, _NARROWEST - 30)
     return _NARROWEST + 20 * isinstance(widget, PlotView)
 
 

@@ -13,7 +13,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
 from fdagui.data import Indices
 from fdagui.gui import exports
@@ -31,6 +31,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _MOST_ROWS_SHOWN = 20
+_COMPACT_TYPE = 0.88
 _MEASURED_ROWS = 30
 _FORMATTED_ROWS = 500
 _LONGEST_HEADINGS = 60
@@ -59,12 +60,13 @@ class TableWidget(QTableView):
         selection = self.selectionModel().selection()
         return [selection.at(position) for position in range(selection.count())]
 
-    def fit_columns(self, texts: list[list[str]], widest: int) -> None:
-        """Size each column by some of its texts."""
-        metrics = self.fontMetrics()
-        for position, cells in enumerate(texts):
-            width = max(map(metrics.horizontalAdvance, cells)) + 14
-            self.setColumnWidth(position, min(width, widest))
+    def fit_columns(self, texts: list[list[str]], widest: int) -> int:
+        """Size each column by some of its texts, and return their total width."""
+        advance = self.fontMetrics().horizontalAdvance
+        widths = [min(max(map(advance, cells)) + 14, widest) for cells in texts]
+        for position, width in enumerate(widths):
+            self.setColumnWidth(position, width)
+        return sum(widths)
 
 
 class _Cells(QAbstractTableModel):
@@ -125,7 +127,7 @@ class _Cells(QAbstractTableModel):
                 return QColor(theme().colours.selected)
             return QColor(theme().colours.caution) if index.row() in self._marked else None
         if role == Role.FontRole and self.table.shaded and self._is_chosen(index):
-            font = QFont()
+            font = QFont()  # Its size is left to the table.
             font.setBold(True)
             font.setUnderline(True)
             return font
@@ -160,17 +162,14 @@ class TableView(QWidget):
             self._cells,
             range(len(table.cells))[:: 1 + len(table.cells) // _MEASURED_ROWS],
         )
-        texts = [
+        self._texts = [
             [cells.heading(k), *(cells.text(r, k) for r in measured)]
             for k in range(len(table.header))
         ]
-        grid.fit_columns(texts, 200 if table.shaded else 340)
-        scroll_bar = 10 * (len(table.cells) > _MOST_ROWS_SHOWN)
-        self.natural_width = grid.horizontalHeader().length() + scroll_bar
-        grid.horizontalHeader().setStretchLastSection(
-            not cells.numeric[-1] if table.header else False
-        )
-        self._limit_rows(_MOST_ROWS_SHOWN)
+        self.natural_width, self.compact_width = self._set_type(False), self._set_type(True)
+        self._most_rows = _MOST_ROWS_SHOWN
+        self.set_compact(False)
+        grid.horizontalHeader().setStretchLastSection(bool(table.header) and not cells.numeric[-1])
         heading = row(
             Elided(table.title, "title"),
             None,
@@ -185,6 +184,20 @@ class TableView(QWidget):
         observe(self, selection.changed, self._follow)
         self._follow()
 
+    def set_compact(self, compact: bool) -> None:
+        """In smaller type, so that it can share a line."""
+        self._set_type(compact)
+        self._limit_rows(self._most_rows)
+
+    def _set_type(self, compact: bool) -> int:
+        """Returns the width that the table then needs."""
+        font = QApplication.font()
+        font.setPointSizeF(font.pointSizeF() * (_COMPACT_TYPE if compact else 1))
+        for part in (self.grid, self.grid.horizontalHeader()):
+            part.setFont(font)
+        width = self.grid.fit_columns(self._texts, 200 if self.table.shaded else 340)
+        return width + 10 * (len(self.table.cells) > _MOST_ROWS_SHOWN)
+
     def fill(self, height: int) -> None:
         """As many rows as fit with the title and the caption, so that only the table scrolls."""
         around = (4 + 2 * bool(self.table.caption)) * self.fontMetrics().height() + 20
@@ -193,6 +206,7 @@ class TableView(QWidget):
         )
 
     def _limit_rows(self, most: int) -> None:
+        self._most_rows = most
         rows = min(len(self.table.cells), most) * self.grid.verticalHeader().defaultSectionSize()
         self.grid.setFixedHeight(rows + self.grid.fontMetrics().height() + 20)
 
