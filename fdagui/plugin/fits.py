@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fdagui.data import Array, Curves, Indices, IrregularCurves, Record, Target
+from fdagui.data.curves import x_text
 from fdagui.plugin.parameters import Value
 from fdagui.plugin.views import View
 
@@ -26,6 +27,10 @@ class Fit(Record):
 
     def profiles(self) -> dict[str, Array]:
         """Named figures with one value for each input feature, drawn along x where there is one."""
+        return {}
+
+    def thresholds(self) -> dict[str, float]:
+        """For some of `profiles`, the level that matters, which is drawn as a line."""
         return {}
 
     def pull_back(self, slopes: Array) -> Array | None:
@@ -81,7 +86,7 @@ class Selection(TransformerFit):
     def feature_names(self, curves: Curves) -> list[str]:
         channels = curves.axes.channels if curves.channels > 1 else ("",)
         places = zip(self.channels, self.positions, strict=True)
-        return [f"{channels[channel]} at {x:.6g}".strip() for channel, x in places]
+        return [f"{channels[channel]} at {x_text(x)}".strip() for channel, x in places]
 
     def profiles(self) -> dict[str, Array]:
         return {self.measure: self.relevance}

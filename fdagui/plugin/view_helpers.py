@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Array, Axes, Indices, Target
+from fdagui.data import AnyCurves, Array, Axes, Curves, Indices, Target
 from fdagui.plugin.views import Bundle, Cell, Layer, Line, Plot, Points, Table, View
 
 MOST_CURVES = 150
 _MOST_VALUES = 300_000
 _MOST_CHANNELS = 8
+_PLACES = 8
 
 
 def representative(target: Target, most: int) -> Indices:
@@ -31,8 +32,22 @@ def bundle(
     points = len(curves.curve(0)[0]) * curves.channels
     chosen = representative(target, min(MOST_CURVES, max(12, _MOST_VALUES // max(points, 1))))
     chosen = chosen if always is None else np.union1d(chosen, always)
+    if len(chosen) < len(curves):
+        chosen = np.union1d(chosen, _extremes(curves, channel))
     shown = curves if len(chosen) == len(curves) else curves[chosen]
     return Bundle(shown, channel, colour=target[chosen], rows=rows[chosen])
+
+
+def _extremes(curves: AnyCurves, channel: int) -> Indices:
+    """The curves with the highest and lowest values, and those outermost at a few places."""
+    if not isinstance(curves, Curves):
+        order = np.argsort(curves.values[channel])[: np.isfinite(curves.values[channel]).sum()]
+        return np.searchsorted(curves.offsets, np.r_[order[:1], order[-1:]], "right") - 1
+    values = curves.values[:, channel]
+    ends = (reduce(values, axis=1) for reduce in (np.fmax.reduce, np.fmin.reduce))
+    measures = np.column_stack([*ends, values[:, :: 1 + len(curves.x) // _PLACES]])
+    measures = measures[:, np.isfinite(measures).any(axis=0)]
+    return np.union1d(np.nanargmax(measures, axis=0), np.nanargmin(measures, axis=0))
 
 
 def shown_channels(curves: AnyCurves) -> range:

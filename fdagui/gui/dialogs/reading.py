@@ -14,14 +14,15 @@ from fdagui.plugin.parameters import Parameter
 from fdagui.recipes.text import value_text
 
 _GUIDE = (
-    "1. Open files, or drop them on the window. Under Predict, choose what the curves should tell.",
-    "2. Press Find best model. Every score comes from curves that the model had not seen.",
+    "1. Open files, or drop them on the window.",
+    "2. Choose what you want to know, on the right, and press the blue button. The settings that "
+    "are filled in suit most data.",
     "3. Read the sentence and the tabs beneath it. Export report writes them up for a paper.",
     "4. Predict… applies the model to new files. File ▸ Save model keeps it for another day.",
     "To select curves, click one or drag a line across several, drag around points, or click a "
     "row or a cell of any table. They stand out everywhere. Ctrl adds more; Escape clears.",
     "The wheel zooms (with Ctrl among the results), the middle button pans, and a double-click "
-    "shows all. Right-click a plot to save it.",
+    "shows all. Right-click a plot to enlarge or save it.",
     "To leave a curve out, untick it. To change a label, double-click it. Undo covers every edit.",
 )
 

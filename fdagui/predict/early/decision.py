@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fdagui.data import Array, Dataset, Record
+from fdagui.data.curves import x_text
 from fdagui.plugin import (
     CURVES,
     Band,
@@ -137,7 +138,7 @@ class EarlyDecision(Record):
         if self.time is None:
             return "No time: the whole curve does not beat guessing"
         scored = in_words(scores(self.strategies[1].held_out))
-        return f"Decide at {self.time:.6g} of {axes.at(self.times[-1])}: {scored}"
+        return f"Decide at {x_text(self.time)} of {axes.at(self.times[-1])}: {scored}"
 
     def _verdict(self) -> str:
         name, at, whole = self.labelled.target.name, self.data.curves.axes.at, self.curve[-1]["auc"]

@@ -58,7 +58,6 @@ def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Secti
         *(importance.coefficient_views(result.coefficients, axes) if result.coefficients else ()),
         *profiles,
         *importance.stability_views(result.fold_selections, axes),
-        *result.tuning,
     ]
     if len(model.chains) > 1 and own:
         own.insert(0, Text("The blend's main member", f"These views are of {model.chains[0]}."))
@@ -74,7 +73,7 @@ def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Secti
         ("errors", "Errors", score_views.error_views(held_out, labelled.data, model.margin_at)),
         ("roc", "ROC", score_views.roc(held_out)),
         (IMPORTANCE, "What matters", matters),
-        ("model", "Model", own),
+        ("model", "Model", [*result.tuning, *own]),
         (CURVES, "Curves", shown),
         ("unusual", "Unusual curves", _or_its_fault(lambda: _unusual_views(labelled, model))),
         ("predictions", "Predictions", _or_its_fault(lambda: _prediction_views(result, model))),
@@ -156,12 +155,16 @@ def _step_views(
 def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
     selection = fit.selection()
     marks = (Marks(selection.positions, label="selected"),) if selection else ()
+    levels = {
+        name: [Line(np.array(curves.span), np.full(2, level), f"{name} = {level:g}", None, True)]
+        for name, level in fit.thresholds().items()
+    }
     return [
         Plot(
             name[:1].upper() + name[1:],
             curves.axes.x_label,
             name,
-            (*view_helpers.along_x(curves.x, values, curves.axes), *marks),
+            (*view_helpers.along_x(curves.x, values, curves.axes), *marks, *levels.get(name, ())),
         )
         for name, values in fit.profiles().items()
     ]
@@ -180,7 +183,7 @@ def _curve_plots(
     for channel in view_helpers.shown_channels(curves):
         bundle = view_helpers.bundle(curves, channel, target, rows, always)
         caption = (
-            f"{len(bundle.curves)} of the {len(curves):,} curves are drawn."
+            f"{len(bundle.curves)} of the {len(curves):,} curves are drawn, with the extremes."
             if len(bundle.curves) < len(curves)
             else ""
         )

@@ -69,6 +69,9 @@ class FplsFit(TransformerFit):
     def profiles(self) -> dict[str, Array]:
         return {"VIP": self.vip}
 
+    def thresholds(self) -> dict[str, float]:
+        return {"VIP": 1.0}
+
     def views(self, data: Curves | Array, target: Target) -> list[View]:
         views: list[View] = [component_plots.scores_plot(self.transform(data), target)]
         if isinstance(data, Curves):
