@@ -12,10 +12,11 @@ from fdagui import report
 from fdagui.gui.commands.actions import Actions, Command
 from fdagui.gui.commands.groups import CommandGroups
 from fdagui.gui.dialogs.about import show_about
+from fdagui.gui.dialogs.appearance import ask_axes, ask_colours, reverse_x
 from fdagui.gui.dialogs.methods import MethodList
 from fdagui.gui.dialogs.plugins import PluginsDialog
 from fdagui.gui.dialogs.reading import show_guide
-from fdagui.gui.dialogs.validation import ask_early, ask_validation
+from fdagui.gui.dialogs.validation import ask_validation
 from fdagui.gui.frame import WindowFrame
 from fdagui.gui.panels.layout import Panels
 from fdagui.gui.settings import recent_files, settings
@@ -38,8 +39,11 @@ _HELP = {
     "add_files": "Add curves to the open data. Runs and exclusions stay.",
     "add_labels": "Join a sheet of labels by id or file name",
     "enlarge": "Give the results the whole height, or give it back",
-    "find_best": "Try many recipes, and validate the whole search",
-    "early": "Find how much of the start of a curve is enough to tell its class",
+    "enlarge_curves": "Give the curves the whole height, or give it back",
+    "fit": "Show all of the curves. A double-click does too.",
+    "run": "Answer the question, with the settings above",
+    "run_automatic": "Answer the question with no recipe of your own",
+    "add_results": "Add what this result says of each curve to the table, to colour or predict by",
     "predict": "Apply the model on show, or a saved one, to new files",
     "compare": "Compare all runs. Ctrl-click to compare only some.",
 }
@@ -139,7 +143,13 @@ class Menus:
             None,
             Command("average", "Avera&ge replicates…", editing.average, data),
             Command("crop", "Cr&op…", editing.crop, data),
-            Command("axes", "Name the ax&es…", editing.name_axes, data),
+            Command("axes", "Name the ax&es…", partial(ask_axes, self._window, workspace), data),
+            Command(
+                "colours",
+                "Colours of the cla&sses…",
+                partial(ask_colours, self._window, workspace),
+                data,
+            ),
             None,
             Command("notes", "&Your notes…", editing.write_notes, data),
         )
@@ -147,17 +157,14 @@ class Menus:
     def _view(self) -> Items:
         workspace, data = self._workspace, self._has_data
 
-        def switch(field: str, text: str) -> Command:
-            def is_on() -> bool:
-                return bool(getattr(workspace.display, field))
+        def is_reversed() -> bool:
+            return data() and workspace.data.curves.axes.drawn_reversed
 
-            return Command(
-                field,
-                text,
-                lambda: workspace.set_display(**{field: not is_on()}),
-                data,
-                checked=is_on,
-            )
+        def has_strip() -> bool:
+            return workspace.display.importance
+
+        def toggle_strip() -> None:
+            workspace.set_display(importance=not has_strip())
 
         def mode(name: str) -> Command:
             return Command(
@@ -172,12 +179,29 @@ class Menus:
             on_panels(lambda p: p.data.search.setFocus()),
         )
         return (
-            switch("reverse_x", "&Reverse the x axis"),
-            switch("importance", "Show what &matters on the curves"),
+            Command(
+                "reverse_x",
+                "&Reverse the x axis",
+                partial(reverse_x, workspace),
+                data,
+                checked=is_reversed,
+            ),
+            Command(
+                "importance",
+                "Show what &matters under the curves",
+                toggle_strip,
+                data,
+                checked=has_strip,
+            ),
             Command("fit", "Show &all of the curves", fit, data, "Ctrl+0"),
             Command("filter", "&Filter the table", find, data, Key.Find),
             None,
-            Command("enlarge", "&Enlarge the results", on_panels(Panels.enlarge), data, "F11"),
+            Command(
+                "enlarge", "&Enlarge the results", on_panels(Panels.enlarge_results), data, "F11"
+            ),
+            Command(
+                "enlarge_curves", "Enlarge the &curves", on_panels(Panels.enlarge_curves), data
+            ),
             Command("reset_layout", "Reset the &layout", on_panels(Panels.reset_layout), data),
             None,
             self._fill(QMenu("&Theme", self._window), map(mode, MODES)),
@@ -190,28 +214,39 @@ class Menus:
             self._commands.outputs,
         )
 
-        def target() -> bool:
-            return bool(workspace.plan.target)
+        def runnable(with_recipe: bool = True) -> bool:
+            return workspace.has_data and not workspace.obstacle(with_recipe)
 
-        def runnable() -> bool:
-            return target() and not workspace.recipe_obstacle
+        def has_recipe() -> bool:
+            return workspace.recipe_field is not None
+
+        questions = QMenu("What do you want to &know?", self._window)
+        questions.aboutToShow.connect(partial(self._list_questions, questions))
+        automatic = partial(running.run, False)
 
         def result() -> bool:
             return workspace.shown.result is not None
 
-        early = partial(ask_early, self._window, workspace, running.queue)
         validation = partial(ask_validation, self._window, workspace)
         python, command = (partial(outputs.copy, f) for f in (report.as_python, report.as_command))
         return (
-            Command("find_best", "Find &best model", running.queue.find_best, target, "Ctrl+B"),
-            Command("run", "&Run the recipe", running.run_recipe, runnable, "Ctrl+R"),
-            Command("early", "Decide &early…", early, target),
+            questions,
+            Command("run", "&Run", running.run, runnable, "Ctrl+R"),
+            Command(
+                "run_automatic", "Run automaticall&y", automatic, partial(runnable, False), "Ctrl+B"
+            ),
             Command("cancel", "&Cancel", self._commands.activity.cancel, shortcut="Ctrl+."),
             None,
-            Command("add_step", "&Add a step…", running.add_step, self._has_data, "Ctrl+K"),
+            Command("add_step", "&Add a step…", running.add_step, has_recipe, "Ctrl+K"),
             Command("validation", "&Validation…", validation, self._has_data),
             None,
             Command("predict", "&Predict…", outputs.predict, shortcut="Ctrl+P"),
+            Command(
+                "add_results",
+                "Add the result's co&lumns to the data",
+                workspace.add_new_columns,
+                lambda: workspace.new_columns,
+            ),
             None,
             Command(
                 "compare", "C&ompare all runs", outputs.compare, lambda: workspace.finished[1:]
@@ -223,9 +258,19 @@ class Menus:
                 "remove_run", "Re&move the run", outputs.remove, lambda: workspace.shown.entries
             ),
             None,
-            Command("copy_python", "Copy as P&ython", python, result),
+            Command("copy_python", "Copy as Py&thon", python, result),
             Command("copy_command", "Copy as comman&d", command, result),
         )
+
+    def _list_questions(self, menu: QMenu) -> None:
+        menu.clear()
+        for question in self._workspace.questions:
+            choose = partial(self._workspace.choose_question, question.id)
+            action = menu.addAction(literal(question.name()), choose)
+            action.setCheckable(True)
+            action.setChecked(question is self._workspace.question)
+        if menu.isEmpty():
+            menu.addAction("Open some curves first").setEnabled(False)
 
     def _help(self) -> Items:
         window = self._window
