@@ -22,7 +22,7 @@ from fdagui.plugin import (
     Value,
     listing,
 )
-from fdagui_builtin.readers.table.alike import TwoColumns
+from fdagui_builtin.readers.table.alike import Form
 from fdagui_builtin.readers.table.delimited import read_delimited
 from fdagui_builtin.readers.table.detection import Detected, detect
 from fdagui_builtin.readers.table.detection.candidate import Candidate
@@ -63,8 +63,8 @@ class TableReader(TableOptions):
         return super().claims(path, head) or (b"\0" not in head and len(_NUMBERS.findall(head)) > 2)
 
     @cached_property
-    def _forms(self) -> list[TwoColumns]:
-        """The form of the last two-column file. One reader opens all the files of a folder."""
+    def _forms(self) -> list[Form]:
+        """The form of the last plain file. One reader opens all the files of a folder."""
         return []
 
     @np.errstate(all="ignore")
@@ -82,7 +82,7 @@ class TableReader(TableOptions):
             return data.noting(
                 f"The curves are from the sheet '{title}'. Not read: {listing(others)}."
             )
-        if dialect and (form := TwoColumns.of(path, dialect, sheets[0], best.layout, data)):
+        if dialect and not self.encoding and (form := Form.of(path, dialect, sheets[0], best.layout, data)):
             self._forms[:] = [form]
         return data
 

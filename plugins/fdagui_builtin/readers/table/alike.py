@@ -1,15 +1,15 @@
 """A short cut through folders: a file that is laid out like the one before needs no detection."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from fdagui.plugin import Curves, Dataset, tidy_curves
+from fdagui.plugin import Array, Curves, Dataset, tidy_curves
 from fdagui_builtin.readers.table.delimited import BLOCK
 from fdagui_builtin.readers.table.dialect import Dialect
-from fdagui_builtin.readers.table.layout import Layout, Wide
+from fdagui_builtin.readers.table.layout import Layout, Part, Wide
 from fdagui_builtin.readers.table.sheet import Sheet
 from fdagui_builtin.readers.table.x_values import is_monotone
 from fdagui_builtin.readers.text import decoded, lines_of
@@ -19,12 +19,14 @@ _POINT = re.compile(r"\s*[-+.\d][-+.,\deE]*[\s,;|]+[-+.,\d]")
 
 
 @dataclass(frozen=True)
-class TwoColumns:
-    """The form of a file that holds one curve as x, value."""
+class Form:
+    """That of a file with a column of x and curves beside it, and nothing but numbers there."""
 
     dialect: Dialect
     above: list[str]
     below: list[str]
+    part: Part
+    width: int
     first: Dataset
     notes: tuple[str, ...]
     """Those of the first file that are about its form."""
@@ -34,22 +36,22 @@ class TwoColumns:
     @classmethod
     def of(
         cls, path: Path, dialect: Dialect, sheet: Sheet, layout: Layout, data: Dataset
-    ) -> "TwoColumns | None":
-        if not isinstance(layout, Wide) or layout.kind != "columns" or data.ids != ("1",):
+    ) -> "Form | None":
+        if not isinstance(layout, Wide) or layout.kind != "columns" or layout.parts[1:]:
             return None
-        if data.columns or sheet.notes or path.stat().st_size > BLOCK:
+        part, lines = layout.parts[0], [] if sheet.notes else _lines(path)
+        if not len(part.x) or not is_monotone(sheet.numbers[part.points, part.x[0]]):
             return None
-        rows = layout.parts[0].points
-        lines = _lines(path)
-        above, below = lines[: rows[0]], lines[rows[-1] + 1 :]
-        points = dialect.parse(lines[len(above) : len(lines) - len(below)])
-        if points is None or points.shape[1] != 2 or not isinstance(data.curves, Curves):
+        if len(lines) != len(sheet.kinds) or (part.labels > part.points[0]).any():
             return None
-        curves, notes = tidy_curves(points[:, 0], points[None, None, :, 1], data.curves.axes)
-        if not np.array_equal(curves.values, data.curves.values):
+        above, below = lines[: part.points[0]], lines[part.points[-1] + 1 :]
+        cells = dialect.parse(lines[len(above) : len(lines) - len(below)])
+        if cells is None or not np.array_equal(cells, sheet.numbers[part.points, : cells.shape[1]]):
             return None
+        notes = _curves(cells, part, data)[1]
         own = tuple(note for note in data.notes if note not in notes)
-        return cls(dialect, above, below, data, own, bool((points == points.round()).all()))
+        whole = bool((cells == cells.round()).all())
+        return cls(dialect, above, below, part, cells.shape[1], data, own, whole)
 
     def read(self, path: Path) -> Dataset | None:
         """None if the file differs in form."""
@@ -57,15 +59,15 @@ class TwoColumns:
         top, end = len(self.above), len(lines) - len(self.below)
         if end - top < 3 or not self._fits(lines[:top], lines[end:]):
             return None
-        points = self.dialect.parse(lines[top:end] if top or self.below else lines)
-        if points is None or points.shape[1] != 2:
+        cells = self.dialect.parse(lines[top:end] if top or self.below else lines)
+        if cells is None or cells.shape[1] != self.width or np.isnan(cells[-1]).any():
             return None
-        x, first = points[:, 0], self.first.curves.x
+        x, first = cells[:, self.part.x[0]], self.first.curves.x
         same = len(x) == len(first) and ((x == first).all() or (x[::-1] == first).all())
-        if not (same or is_monotone(x)) or (self.whole and (points != points.round()).any()):
+        if not (same or is_monotone(x)) or (self.whole and (cells != cells.round()).any()):
             return None
-        curves, notes = tidy_curves(x, points[None, None, :, 1], self.first.curves.axes)
-        return Dataset(curves, self.first.ids, {}, (*self.notes, *notes))
+        curves, notes = _curves(cells, self.part, self.first)
+        return replace(self.first, curves=curves, notes=(*self.notes, *notes))
 
     def _fits(self, above: list[str], below: list[str]) -> bool:
         if above == self.above and below == self.below:
@@ -74,8 +76,11 @@ class TwoColumns:
         if any(_POINT.match(line) for line in own):
             return False
         labels = [declared_labels("\n".join(lines)) for lines in (above, self.above)]
-        has_header = self.first.curves.axes.x_name != "x" and not any(labels[1])
-        return labels[0] == labels[1] and not (has_header and above[-2:] != self.above[-2:])
+        return labels[0] == labels[1] and all(above[r] == self.above[r] for r in self.part.labels)
+
+
+def _curves(cells: Array, part: Part, like: Dataset) -> tuple[Curves, list[str]]:
+    return tidy_curves(cells[:, part.x[0]], cells.T[part.curves, None], like.curves.axes)
 
 
 def _lines(path: Path) -> list[str]:

@@ -20,6 +20,7 @@ from fdagui_builtin.readers.table.dialect import (
 from fdagui_builtin.readers.table.notation import Notation, detect_notation
 from fdagui_builtin.readers.table.options import TableOptions
 from fdagui_builtin.readers.table.sheet import Sheet, SheetBuilder
+from fdagui_builtin.readers.table.tall import parse_tall
 from fdagui_builtin.readers.text import decoded, lines_of
 
 BLOCK = 1 << 19
@@ -27,13 +28,15 @@ BLOCK = 1 << 19
 _LONGEST_LINE = 1 << 27
 _LINES_IN_A_CELL = 20
 _WIDE = 50
+_TALL = 10_000_000
+"""From this many bytes on, the compiled parser makes up for the time that it takes to load."""
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _QUOTED = re.compile(r'(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*+("?)')
 
 
 def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet, Dialect]:
     blocks = _blocks(path, options.encoding, task)
-    lines = next(blocks, [""])
+    lines = _lines(next(blocks, b""), options.encoding)
     if len(_CONTROL.findall(head := "".join(lines[:200])[:4000])) > 0.02 * len(head) + 2:
         raise InputError("It is not a table or any other kind of file that fdagui can read.")
     stated = re.fullmatch(r'"?sep=(.)"?[,;\t ]*', lines[0], re.IGNORECASE)
@@ -56,12 +59,14 @@ def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet
     _check_size(path, lines, dialect)
     parser = _Parser(dialect, notation, width, task)
     parser.start(lines, options.id_column)
-    for block in blocks:
-        parser.add(block)
+    tall = path.stat().st_size > _TALL and 1 < width < _WIDE and separator != " "
+    for raw in blocks:
+        if not (tall and parser.add_tall(raw, options.encoding)):
+            parser.add(_lines(raw, options.encoding))
     return parser.builder.finish(notes), dialect
 
 
-def _blocks(path: Path, encoding: str | None, task: Task) -> Iterator[list[str]]:
+def _blocks(path: Path, encoding: str | None, task: Task) -> Iterator[bytes]:
     try:
         wide = len("\n\n".encode(encoding or "utf-8")) > len("\n".encode(encoding or "utf-8")) + 1
     except (LookupError, ValueError):
@@ -81,11 +86,13 @@ def _blocks(path: Path, encoding: str | None, task: Task) -> Iterator[list[str]]
                     if rest.count(b'"') % 2:
                         break
             task.monitor.advance(len(raw))
-            text = decoded(raw, encoding)
-            text = text.replace("\0", "") if "\0" in text else text
-            lines = _join_quoted(lines_of(text)) if '"' in text else lines_of(text)
-            step = max(1, len(lines) * 2 * BLOCK // len(raw))
-            yield from (lines[at : at + step] for at in range(0, len(lines), step))
+            yield raw
+
+
+def _lines(raw: bytes, encoding: str | None) -> list[str]:
+    text = decoded(raw, encoding)
+    text = text.replace("\0", "") if "\0" in text else text
+    return _join_quoted(lines_of(text)) if '"' in text else lines_of(text)
 
 
 def _join_quoted(lines: list[str]) -> list[str]:
@@ -154,13 +161,27 @@ class _Parser:
     def add(self, lines: list[str], depth: int = 0) -> None:
         """Halve the lines until the irregular ones are on their own."""
         self._task.check()
-        if not lines or self._add_regular(lines):
+        # UTF-16 comes whole, as does a file whose lines end in CR alone.
+        large = len(lines) > 1 and len(lines) * len(lines[len(lines) // 2]) > 4 * BLOCK
+        if not lines or (not large and self._add_regular(lines)):
             return
-        if len(lines) > 8 and depth < 4:
-            self.add(lines[: len(lines) // 2], depth + 1)
-            self.add(lines[len(lines) // 2 :], depth + 1)
+        if large or (len(lines) > 8 and depth < 4):
+            self.add(lines[: len(lines) // 2], depth + (not large))
+            self.add(lines[len(lines) // 2 :], depth + (not large))
         else:
             self.builder.add_rows([self._cells(line) for line in lines])
+
+    def add_tall(self, raw: bytes, encoding: str | None) -> bool:
+        self._task.check()
+        spelled = np.isin(np.arange(self._width), list(self._spelled))
+        parsed = parse_tall(raw, self._dialect.separator, self._dialect.decimal, spelled)
+        if parsed:
+            numbers, codes, words = parsed
+            texts = decoded(b"\n".join([b"-", *words]), encoding).split("\n")[1:]
+            own = np.array([0, *map(self.builder.vocabulary.__getitem__, texts)], np.int32)
+            coded = [column for column in range(self._width) if codes[:, column].any()]
+            self.builder.add_block(numbers, coded, own.take(codes[:, coded]))
+        return bool(parsed)
 
     def _add_regular(self, lines: list[str]) -> bool:
         if self._wide and self._add_wide(lines, *self._wide):

@@ -114,7 +114,7 @@ def _json_numbers(text: str) -> list[float]:
 
 def sample_of(lines: list[str]) -> list[str]:
     """Whole cells from the start of some lines, taken from all through the block."""
-    filled = [line for line in lines if line.strip()]
+    filled = list(filter(str.strip, lines))
     chosen = filled[:3] + filled[3 :: len(filled) // 80 + 1]
     return [
         line if len(line) < 900 else re.sub(r"[\d.]*,?[\d.]*$", "", line[:900]) for line in chosen

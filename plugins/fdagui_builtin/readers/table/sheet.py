@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from fdagui.plugin import MISSING_NUMBER, Array, Indices, InputError, check_size, unescape_formula
 from fdagui_builtin.readers.table.dates import is_date
@@ -27,10 +27,8 @@ class Sheet:
     numbers: Array
     """NaN where a cell is not a number."""
     kinds: NDArray[np.uint8]
-    places: Indices
-    """The ascending flat positions of the cells whose text is kept."""
     codes: Indices
-    """For each of `places`, a position in `words`."""
+    """Where a cell's text is kept, its place in `words`; elsewhere 0."""
     words: list[str]
     notation: Notation
     notes: list[str] = field(default_factory=list)
@@ -48,7 +46,8 @@ class Sheet:
 
     @property
     def T(self) -> "Sheet":
-        return replace(self, numbers=self.numbers.T, kinds=self.kinds.T, turned=not self.turned)
+        turned = {name: getattr(self, name).T for name in ("numbers", "kinds", "codes")}
+        return replace(self, turned=not self.turned, **turned)
 
     def block(self, rows: Indices, columns: Indices) -> Array:
         """Numbers as (rows, columns); a view where that is possible."""
@@ -59,20 +58,12 @@ class Sheet:
             :, slice(None) if columns is None else _as_slice(columns)
         ]
 
-    def word_codes(self, rows: ArrayLike, columns: ArrayLike) -> Indices:
-        """Positions in `words`, or -1 where no text is kept."""
-        if self.turned:
-            return self.T.word_codes(columns, rows)
-        flat = np.asarray(rows, np.int64) * self.numbers.shape[1] + np.asarray(columns, np.int64)
-        found = np.searchsorted(self.places, flat)
-        return np.where(self.places[found] == flat, self.codes[found], -1)
-
     def texts(self, rows: int | Indices, columns: int | Indices) -> list[str]:
         """Part of one row or one column, as it was typed."""
         numbers = np.atleast_1d(self.numbers[rows, columns]).tolist()
-        codes = np.atleast_1d(self.word_codes(rows, columns)).tolist()
+        codes = np.atleast_1d(self.codes[rows, columns]).tolist()
         return [
-            self.words[code] if code >= 0 else number_text(number)
+            self.words[code] if code else number_text(number)
             for code, number in zip(codes, numbers, strict=True)
         ]
 
@@ -104,12 +95,13 @@ class Sheet:
 
     def levels(self, rows: Indices, column: int) -> Indices:
         """Equal cells get equal numbers from 0 up, and empty ones -1."""
-        codes, kinds = self.word_codes(rows, column), self.kinds[rows, column]
-        numeric, filled = kinds == NUMBER, kinds > EMPTY
-        if (codes[numeric] < 0).any():
-            codes[numeric] = len(self.words) + ranks(self.numbers[rows[numeric], column])
-        # A gap may have no kept text, and so the code -1.
-        return ranks(np.where(filled, codes + 2, 0)) - (not filled.all())
+        along = _as_slice(rows)
+        codes, kinds = self.codes[along, column].astype(np.intp), self.kinds[along, column]
+        if not codes.all() and ((numeric := kinds == NUMBER) & (codes == 0)).any():
+            codes[numeric] = len(self.words) + ranks(self.numbers[along, column][numeric])
+        if (filled := kinds > EMPTY).all():
+            return ranks(codes)
+        return ranks(np.where(filled, codes + 1, 0)) - 1
 
     def place(self, row: int, column: int) -> str:
         """A cell's position as a spreadsheet shows it."""
@@ -132,8 +124,8 @@ def ranks(values: NDArray[Any]) -> Indices:
 
 
 def _as_slice(lines: Indices) -> slice | Indices:
-    unbroken = len(lines) and (np.diff(lines) == 1).all()
-    return slice(lines[0], lines[-1] + 1) if unbroken else lines
+    unbroken = len(lines) and lines[-1] - lines[0] == len(lines) - 1
+    return slice(lines[0], lines[-1] + 1) if unbroken and (lines[1:] > lines[:-1]).all() else lines
 
 
 def number_text(number: float) -> str:
@@ -150,9 +142,7 @@ class Vocabulary(dict[str, int]):
 
     def __init__(self, notation: Notation) -> None:
         self.notation = notation
-        self.words: list[str] = []
-        self.kinds: list[int] = []
-        self.numbers: list[float] = []
+        self.words, self.kinds, self.numbers = [""], [EMPTY], [np.nan]
         self._clean: dict[str, int] = {}
 
     def __missing__(self, cell: str) -> int:
@@ -181,54 +171,47 @@ class SheetBuilder:
         self.vocabulary = Vocabulary(notation)
         self.height = 0
         self._width = self._cells = 0
-        self._blocks: list[tuple[int, Array, Indices | None]] = []
-        self._words: list[tuple[Indices, Indices, Indices]] = []
+        self._blocks: list[tuple[Array, Indices, Indices, Indices | None]] = []
 
     def add_rows(self, rows: Sequence[Sequence[str | float]]) -> None:
         """Rows of any lengths. Floats are numbers; text is kept, and read as a number if it is."""
         lengths = np.array([len(row) for row in rows])
         self._grow(len(rows), int(lengths.max()), int(lengths.sum()))
         numbers = np.full((len(rows), lengths.max()), np.nan)
-        words = []
+        codes = np.zeros(numbers.shape, np.int32)
         for at, row in enumerate(rows):
             numbers[at, : len(row)] = [np.nan if type(cell) is str else cell for cell in row]
-            words += [
-                (self.height + at, column, self.vocabulary[cell])
-                for column, cell in enumerate(row)
-                if type(cell) is str and cell
-            ]
-        word_rows, columns, codes = np.array(words, dtype=np.intp).reshape(-1, 3).T
-        self._words.append((word_rows, columns, codes))
-        self._add(numbers, lengths)
+            if words := [column for column, cell in enumerate(row) if type(cell) is str and cell]:
+                codes[at, words] = [self.vocabulary[str(row[column])] for column in words]
+        coded = np.flatnonzero(codes.any(axis=0))
+        self._blocks.append((numbers, coded, codes[:, coded], lengths))
 
-    def add_block(self, numbers: Array, coded: Iterable[int]) -> None:
-        """Full rows, in which the columns `coded` hold the vocabulary's codes."""
+    def add_block(self, numbers: Array, coded: Iterable[int], codes: Indices | None = None) -> None:
+        """Full rows. The vocabulary's codes for the columns `coded` are in `codes`, or in place."""
         self._grow(len(numbers), numbers.shape[1], numbers.size)
         columns = np.array(sorted(coded), dtype=np.intp)
-        rows = np.repeat(np.arange(len(numbers)) + self.height, len(columns))
-        codes = numbers[:, columns].astype(np.intp).ravel()
-        self._words.append((rows, np.tile(columns, len(numbers)), codes))
-        self._add(numbers, None)
+        codes = numbers[:, columns].astype(np.int32) if codes is None else codes
+        self._blocks.append((numbers, columns, codes, None))
 
     def finish(self, notes: list[str], title: str = "") -> Sheet:
         numbers = np.empty((self.height, self._width))
-        kinds = np.zeros(numbers.shape, np.uint8)
+        kinds, codes = np.zeros(numbers.shape, np.uint8), np.zeros(numbers.shape, np.int32)
+        vocabulary, bottom = self.vocabulary, self.height
+        word_numbers, word_kinds = np.array(vocabulary.numbers), np.array(vocabulary.kinds, np.uint8)
         while self._blocks:
-            top, block, lengths = self._blocks.pop()
-            rows, width = slice(top, top + len(block)), block.shape[1]
-            numbers[rows, :width], numbers[rows, width:] = block, np.nan
+            block, coded, own, lengths = self._blocks.pop()
+            rows, width = slice(bottom - len(block), bottom), block.shape[1]
+            numbers[rows, :width], numbers[rows, width:], bottom = block, np.nan, rows.start
             kinds[rows, :width] = NUMBER
             kinds[rows, :width][np.isnan(block)] = GAP if lengths is None else EMPTY
             if lengths is not None:
                 kinds[rows, :width][np.arange(width) >= lengths[:, None]] = ABSENT
-        # The last place is past the end, so that every search lands on one.
-        places = np.concatenate([*(r * self._width + c for r, c, _ in self._words), [kinds.size]])
-        codes = np.concatenate([*(codes for _, _, codes in self._words), [-1]])
-        vocabulary = self.vocabulary
-        numbers.ravel()[places[:-1]] = np.array(vocabulary.numbers)[codes[:-1]]
-        kinds.ravel()[places[:-1]] = np.array(vocabulary.kinds)[codes[:-1]]
-        words, notation = vocabulary.words, vocabulary.notation
-        return Sheet(numbers, kinds, places, codes, words, notation, notes, title)
+            # Column by column is quicker where they are few.
+            for columns, words in zip(coded, own.T, strict=True) if len(coded) < 9 else [(coded, own)]:
+                codes[rows, columns] = words
+                for cells, meant in ((numbers, word_numbers), (kinds, word_kinds)):
+                    cells[rows, columns] = np.where(words, meant.take(words), cells[rows, columns])
+        return Sheet(numbers, kinds, codes, vocabulary.words, vocabulary.notation, notes, title)
 
     def _grow(self, height: int, width: int, cells: int) -> None:
         self._width, self._cells = max(self._width, width), self._cells + cells
@@ -236,7 +219,4 @@ class SheetBuilder:
         if area > max(10_000_000, 20 * self._cells):
             raise InputError("Its rows differ too much in length to be a table.")
         check_size(area)
-
-    def _add(self, numbers: Array, lengths: Indices | None) -> None:
-        self._blocks.append((self.height, numbers, lengths))
-        self.height += len(numbers)
+        self.height += height

@@ -63,7 +63,7 @@ def read_x(sheet: Sheet, row: int, columns: Indices) -> XValues:
         x[dates] = [places[word] for word in words]
         return XValues(x, dates=words)
     if len(texts) > max(1, len(numbers)):
-        codes, word = np.unique(sheet.word_codes(row, columns[texts]), return_inverse=True)
+        codes, word = np.unique(sheet.codes[row, columns[texts]], return_inverse=True)
         order = np.argsort(np.unique(word, return_index=True)[1])
         family = _affixed([sheet.words[code] for code in codes[order].tolist()], sheet.notation)
         word = np.argsort(order)[word]

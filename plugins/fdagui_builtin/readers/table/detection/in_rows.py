@@ -176,7 +176,7 @@ def _repeats(table: Table, header: int, axis: Axis | None) -> list[int]:
         if sheet.kinds[header, column] == NUMBER:
             rows = rows[sheet.numbers[rows, column] == sheet.numbers[header, column]]
         else:
-            rows = rows[sheet.word_codes(rows, column) == sheet.word_codes(header, column)]
+            rows = rows[sheet.codes[rows, column] == sheet.codes[header, column]]
     found: list[int] = rows.tolist()
     return found
 
