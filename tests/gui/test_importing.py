@@ -1,6 +1,8 @@
 import shutil
 
+import numpy as np
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 import fdagui
@@ -61,7 +63,7 @@ def test_review_shows_the_guesses_and_takes_changes(importer, settled, files):
 def test_ambiguous_paste_is_asked_about(importer, settled):
     importer.paste("id\t1/2/26\t2/2/26\t3/2/26\n<b>a\t5\t6\t4\n")
     dialog = settled()
-    assert "“Dates”" in dialog.problem.text() and not dialog.open_button.isEnabled()
+    assert "day or the month" in dialog.problem.text() and not dialog.open_button.isEnabled()
     choose(dialog.options.fields["dates"], "month-first")
     settled().open_button.click()
     [data] = importer.heard
@@ -94,6 +96,51 @@ def test_unmatched_labels_are_listed_before_they_are_added(importer, settled, fi
     assert "stray" in box.text() and "S-12" in box.text() and not importer.heard
     box.defaultButton().click()
     assert importer.heard[0].columns["fat"][0] == 3
+
+
+def in_time(path, seed=0):
+    """Spectra that follow each other in time, and so are smooth both ways."""
+    t, nm = np.arange(8) * 5, np.arange(400, 420, 2)
+    values = np.exp(-t[:, None] / 30) * np.sin(nm / 9) + seed
+    rows = [["", *nm], *np.c_[t, values.round(4)].tolist()]
+    path.write_text("\n".join(",".join(map(str, row)) for row in rows))
+    return path
+
+
+def test_one_click_on_a_picture_settles_it_for_all_files_of_that_shape(
+    importer, settled, qtbot, tmp_path
+):
+    importer.open([in_time(tmp_path / "a.csv")])
+    dialog = settled()
+    assert dialog.summary.text() == "How should a.csv be read?"
+    card = next(c for c in dialog.readings.cards if "10 curves × 8" in c.accessibleName())
+    assert not card.grab().isNull() and not dialog.open_button.isEnabled()
+    qtbot.mouseClick(card, Qt.MouseButton.LeftButton)
+    qtbot.waitUntil(lambda: bool(importer.heard))
+    importer.open([in_time(tmp_path / "b.csv", 1)])
+    assert settled() is None
+    assert [data.values.shape for data in importer.heard] == [(10, 8)] * 2
+    assert importer.heard[1].notes[-1].code == "remembered_reading"
+    assert fdagui.read(tmp_path / "b.csv", **importer.heard[1].source.options).x[-1] == 35
+
+
+def test_dragging_marks_x_values_and_labels(importer, settled, qtbot, tmp_path):
+    def mark(role, start, stop):
+        cells = settled().cells
+        ends = [cells.visualRect(cells.model().index(*cell)).center() for cell in (start, stop)]
+        qtbot.mousePress(cells.viewport(), Qt.MouseButton.LeftButton, pos=ends[0])
+        qtbot.mouseMove(cells.viewport(), ends[1])
+        qtbot.mouseRelease(cells.viewport(), Qt.MouseButton.LeftButton, pos=ends[1])
+        importer.dialog.markers[role].click()
+
+    importer.open([in_time(tmp_path / "a.csv")])
+    mark("x", (0, 1), (0, 4))
+    mark("values", (2, 1), (4, 6))
+    mark("annotation", (2, 1), (4, 1))
+    settled().open_button.click()
+    [data] = importer.heard
+    assert data.x.tolist() == [402, 404, 406, 408, 410] and len(data) == 3
+    assert "400" in data.columns
 
 
 def test_a_foreign_file_fails_with_its_cause(importer, settled, files, tmp_path):

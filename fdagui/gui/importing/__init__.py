@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -10,8 +9,16 @@ from PySide6.QtWidgets import QWidget
 
 from fdagui.data import Dataset
 from fdagui.gui.dialogs.messages import ask, explained
-from fdagui.gui.importing.attempt import Attempt, Request, attempt, in_window_words, unmatched
+from fdagui.gui.importing.attempt import (
+    Attempt,
+    Request,
+    Scratch,
+    first_attempt,
+    in_window_words,
+    unmatched,
+)
 from fdagui.gui.importing.dialog import ImportDialog
+from fdagui.gui.importing.memory import remembered
 from fdagui.gui.worker import Job
 from fdagui.plugin.task import Monitor, Progress
 from fdagui.storage.reading import join_labels, pasted_file
@@ -38,13 +45,18 @@ class Importer(QObject):
     def open(self, paths: Iterable[str | Path], review: bool = False, **options: Any) -> None:
         """`review` shows the dialog in any case. The options are those of `read`."""
         request = Request(tuple(map(Path, paths)), self._options | options)
-        self._start(lambda monitor: attempt(request, monitor, review), self._settle)
+        choices = remembered()
+        self._start(lambda monitor: first_attempt(request, monitor, review, choices), self._settle)
 
     def paste(self, text: str, review: bool = False) -> None:
+        choices = remembered()
+
         def work(monitor: Monitor) -> Attempt:
-            folder = TemporaryDirectory(prefix="fdagui-")
-            paths = (pasted_file(text, Path(folder.name)),)
-            return attempt(Request(paths, dict(self._options), scratch=folder), monitor, review)
+            folder = Scratch()
+            request = Request(
+                (pasted_file(text, folder.path),), dict(self._options), scratch=folder
+            )
+            return first_attempt(request, monitor, review, choices)
 
         self._start(work, self._settle)
 

@@ -1,20 +1,23 @@
 """One try at reading, with all that the dialog shows of it. Runs off the window's thread."""
 
 import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from fdagui.data import Dataset, InputError, Target
 from fdagui.data.target import evident_goal
-from fdagui.plugin import Ambiguous, Bundle, Plot, Preview, Reader, Task
+from fdagui.gui.importing.memory import Choices
+from fdagui.plugin import Ambiguous, Bundle, Note, Plot, Preview, Reader, Reading, Task
 from fdagui.plugin.task import Monitor
-from fdagui.storage.reading import BadFiles, read
+from fdagui.storage.reading import BadFiles, read, readings
 from fdagui.storage.reading.batch import naming
 from fdagui.storage.reading.files import Readers, find_files
 from fdagui.storage.reading.labels import UNMATCHED
@@ -22,6 +25,20 @@ from fdagui.storage.reading.labels import UNMATCHED
 _MOST_CURVES_DRAWN = 200
 _MOST_FILES_OFFERED = 300
 _MOST_COLOURS = 12
+_QUICK = 5_000_000
+"""Up to this many bytes, a file's shape is looked up even where its reading is beyond doubt."""
+_REMEMBERED = Note(
+    "remembered_reading",
+    "Read as was last chosen for files of this shape. File ▸ Import with options changes that.",
+)
+
+
+class Scratch:
+    """A folder that lasts as long as this object."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="fdagui-"))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -30,7 +47,7 @@ class Request:
     options: dict[str, Any]
     shown: Path | None = None
     """The file to preview, if the user has chosen one."""
-    scratch: TemporaryDirectory[str] | None = None
+    scratch: Scratch | None = None
     """Holds pasted text for as long as the request lives."""
 
 
@@ -41,6 +58,7 @@ class Attempted:
     reader: type[Reader] | None = None
     preview: Preview = field(default_factory=Preview)
     plot: Plot | None = None
+    readings: list[Reading] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,38 @@ class Attempt:
     error: InputError | None
     shown: Attempted | None
     """None where there is nothing for the user to decide."""
+    shape: str = ""
+    """Of the file as it is found with no options."""
+
+
+def first_attempt(request: Request, monitor: Monitor, review: bool, choices: Choices) -> Attempt:
+    """With the user's earlier choice for such files, and the readings where there is a dialog."""
+    outcome = attempt(request, monitor, review)
+    shown = outcome.shown
+    if shown is None and choices and outcome.data is not None:
+        first = find_files(list(request.paths), monitor)[0].path
+        shown = _shown(request, None, None, monitor) if first.stat().st_size < _QUICK else None
+    if shown is None or shown.reader is None or shown.file is None:
+        return outcome
+    preview, stated = shown.preview, own_options(request.options, shown.reader)
+    followed = outcome.data is not None and request.options.get("like")
+    if not stated and not followed and (chosen := choices.get(preview.shape)):
+        again = attempt(replace(request, options=request.options | chosen), monitor, review)
+        if again.data is not None:
+            outcome = replace(again, data=again.data.noting(_REMEMBERED))
+    if outcome.shown is None:
+        return outcome
+    found = []
+    with suppress(InputError):
+        found = readings(shown.file, monitor, **stated)
+    found = found if found[1:] or isinstance(outcome.error, Ambiguous) else []
+    return replace(outcome, shown=replace(outcome.shown, readings=found), shape=preview.shape)
+
+
+def own_options(options: dict[str, Any], reader: type[Reader] | None) -> dict[str, Any]:
+    """Those that say how a file is laid out."""
+    own = reader.parameters().keys() - {"keep_grids"} if reader else ()
+    return {name: value for name, value in options.items() if name in own}
 
 
 def attempt(request: Request, monitor: Monitor, review: bool) -> Attempt:
@@ -99,7 +149,7 @@ def _shown(
                 if reader:
                     kind = type(reader)
                     shown = replace(shown, file=file, reader=kind)
-                    own = {n: v for n, v in request.options.items() if n in kind.parameters()}
+                    own = own_options(request.options, kind)
                     return replace(shown, preview=kind(**own).preview(file, Task(monitor=monitor)))
     return shown
 

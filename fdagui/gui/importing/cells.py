@@ -1,20 +1,24 @@
 """The table as it is in the file, tinted by what each cell was taken for."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLabel
+from collections.abc import Callable
+from functools import partial
 
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QPixmap
+from PySide6.QtWidgets import QPushButton
+
+from fdagui.gui.importing.marking import Dragged
 from fdagui.gui.theme import theme
 from fdagui.gui.views.colours import colour_of
 from fdagui.gui.views.table import Index, TableWidget
-from fdagui.gui.widgets import tip
+from fdagui.gui.widgets import button, tip
 from fdagui.plugin import Preview, Role
 
 _ROLES: dict[Role, tuple[str, int]] = {
-    "id": ("ids", 3),
-    "annotation": ("annotations", 2),
     "x": ("x", 1),
-    "values": ("curve values", 0),
+    "values": ("values", 0),
+    "annotation": ("labels", 2),
+    "id": ("ids", 3),
 }
 _TINT = 0.2
 
@@ -59,6 +63,12 @@ class CellsView(TableWidget):
         self.setStyleSheet("QTableCornerButton::section { background: transparent; border: none; }")
         self.verticalHeader().show()
 
+    def dragged(self) -> Dragged | None:
+        ranges = self.selected_ranges()
+        rows = {row for own in ranges for row in range(own.top(), own.bottom() + 1)}
+        columns = {column for own in ranges for column in range(own.left(), own.right() + 1)}
+        return Dragged(sorted(rows), sorted(columns)) if ranges else None
+
     def display(self, preview: Preview) -> None:
         moved = preview.row_names != self._cells.preview.row_names
         self._cells.beginResetModel()
@@ -77,9 +87,11 @@ class CellsView(TableWidget):
             )
 
 
-def legend() -> QLabel:
-    entries = (
-        f"<span style='color: {colour_of(colour).name()}'>■</span>&nbsp;{name}"
-        for name, colour in _ROLES.values()
-    )
-    return QLabel("&nbsp;&nbsp; ".join(entries), textFormat=Qt.TextFormat.RichText)
+def markers(on_mark: Callable[[Role], object]) -> dict[Role, QPushButton]:
+    """A button for each role. In its colour, so that together they are the legend."""
+    made = {}
+    for role, (name, colour) in _ROLES.items():
+        made[role] = button(name, partial(on_mark, role), f"Take the selected cells as {name}")
+        (swatch := QPixmap(10, 10)).fill(colour_of(colour))
+        made[role].setIcon(swatch)
+    return made

@@ -1,4 +1,4 @@
-"""The import dialog: the table, the curves, and every guess."""
+"""The import dialog: the readings, the table, the curves, and every guess."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +8,18 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSplitter, QStackedWidget
 
 from fdagui.data import Dataset, InputError, counted, listing
 from fdagui.gui.dialogs.messages import explained
-from fdagui.gui.importing.attempt import Attempt, Attempted, attempt, in_window_words, unmatched
-from fdagui.gui.importing.cells import CellsView, legend
+from fdagui.gui.importing.attempt import (
+    Attempt,
+    Attempted,
+    attempt,
+    in_window_words,
+    own_options,
+    unmatched,
+)
+from fdagui.gui.importing.cards import Cards
+from fdagui.gui.importing.cells import CellsView, markers
+from fdagui.gui.importing.marking import NEEDED, options_for
+from fdagui.gui.importing.memory import remember
 from fdagui.gui.importing.options import OptionsPanel
 from fdagui.gui.views.plot import PlotView
 from fdagui.gui.widgets import (
@@ -27,7 +37,7 @@ from fdagui.gui.widgets import (
     scrolling,
 )
 from fdagui.gui.worker import Latest
-from fdagui.plugin import Value
+from fdagui.plugin import Ambiguous, Reading, Role, Value
 from fdagui.storage.reading import BadFiles
 from fdagui.storage.reading.batch import short_name
 from fdagui.workspace.selection import CurveSelection
@@ -43,10 +53,13 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Open data")
         self.outcome, self._request = outcome, outcome.request
+        self._shape, self._open_when_read = outcome.shape, False
         self._jobs = Latest(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._read)
         self.summary, self.problem = Elided(role="title"), label(role="warning", wrap=True)
+        self.readings = Cards(self._choose)
+        self.readings.offer(outcome.shown.readings if outcome.shown else [])
         self.options = OptionsPanel(outcome.request.options, self.change)
         self.open_button = button("Open", self.accept, role="primary")
         self.open_button.setDefault(True)
@@ -62,16 +75,24 @@ class ImportDialog(QDialog):
             self.open_button,
         )
         middle = row(settings, self._previews(), spacing=8)
-        layout = column(self.summary, self.problem, middle, buttons, spacing=8, margin=12)
-        layout.setStretch(2, 1)
+        layout = column(
+            self.summary, self.problem, self.readings, middle, buttons, spacing=8, margin=12
+        )
+        layout.setStretch(3, 1)
         self.setLayout(layout)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1140, 680)))
+        self.resize(
+            self.screen()
+            .availableSize()
+            .boundedTo(QSize(1140, 680 + 140 * bool(self.readings.cards)))
+        )
         self.open_button.setFocus()
         self._display(outcome)
 
     def _previews(self) -> QSplitter:
         self.files = Choice("File shown", self._show_file, "The file whose table is shown")
-        self.cells, self._legend = CellsView(), legend()
+        self.cells, self.markers = CellsView(), markers(self._mark)
+        self._hint = label("Drag over cells, and mark them as", "muted")
+        self._legend = holding(row(self._hint, *self.markers.values()))
         self._no_cells = placeholder("This kind of file has no table to show.")
         heading = row(self.files, self._legend, spacing=16)
         heading.setStretch(0, 1)
@@ -83,7 +104,7 @@ class ImportDialog(QDialog):
         self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
         self.notes.setPlaceholderText("Nothing had to be repaired.")
         self._notes_heading = label(role="heading")
-        below = QSplitter(childrenCollapsible=False, handleWidth=8)
+        self._below = below = QSplitter(childrenCollapsible=False, handleWidth=8)
         below.addWidget(holding(column(self._curves, margin=8), "panel"))
         below.addWidget(holding(column(self._notes_heading, self.notes, margin=8), "panel"))
         below.setSizes([480, 320])
@@ -94,20 +115,40 @@ class ImportDialog(QDialog):
         return both
 
     def change(self, name: str, value: Value) -> None:
-        options = {
-            n: v for n, v in (self._request.options | {name: value}).items() if v is not None
-        }
-        self._request = replace(self._request, options=options)
-        self._wait()
+        self._change({name: value})
 
     def accept(self) -> None:
         if self.open_button.isEnabled():
+            if self._shape:
+                remember(self._shape, self._stated())
             super().accept()
 
     def done(self, result: int) -> None:
         self._pause.stop()
         self._jobs.drop()
         super().done(result)
+
+    def _stated(self) -> dict[str, Value]:
+        return own_options(self._request.options, (self.outcome.shown or Attempted()).reader)
+
+    def _change(self, changes: dict[str, Value]) -> None:
+        options = {n: v for n, v in (self._request.options | changes).items() if v is not None}
+        self._request, self._open_when_read = replace(self._request, options=options), False
+        self._wait()
+
+    def _choose(self, reading: Reading) -> None:
+        """Where the dialog is there only to ask this, the answer closes it."""
+        self._change(dict.fromkeys(self._stated()) | reading.options)
+        self._open_when_read = self._asking
+        self.readings.follow(reading.options)
+        self._pause.stop()
+        self._read()
+
+    def _mark(self, role: Role) -> None:
+        if (dragged := self.cells.dragged()) and self.outcome.shown:
+            self._change(options_for(role, dragged, self.outcome.shown.preview))
+        else:
+            say(self.problem, "First drag over the cells, or click the headings of their columns.")
 
     def _show_file(self, file: str) -> None:
         self._request = replace(self._request, shown=Path(file))
@@ -133,7 +174,10 @@ class ImportDialog(QDialog):
 
     def _display(self, outcome: Attempt) -> None:
         self.outcome, shown = outcome, outcome.shown or Attempted()
+        self._asking = isinstance(outcome.error, Ambiguous) and bool(self.readings.cards)
         self.options.display(outcome, shown)
+        self.readings.follow(self._stated(), outcome.data is not None)
+        self._below.setVisible(not self._asking)
         self.open_button.setEnabled(outcome.data is not None)
         self.files.offer(
             ((short_name(f) if shown.files[1:] else f.name, str(f)) for f in shown.files),
@@ -141,7 +185,8 @@ class ImportDialog(QDialog):
         )
         self.cells.display(shown.preview)
         self.cells.setVisible(bool(shown.preview.cells))
-        self._legend.setVisible(bool(shown.preview.cells))
+        markable = shown.reader and shown.reader.parameters().keys() >= NEEDED
+        self._legend.setVisible(bool(shown.preview.cells and markable))
         self._no_cells.setVisible(not shown.preview.cells)
         self._table.setVisible(bool(shown.preview.cells or shown.files[1:]))
         self._curves.setCurrentIndex(int(shown.plot is not None))
@@ -151,6 +196,8 @@ class ImportDialog(QDialog):
         self._offer_remedies(outcome.error, shown)
         if outcome.data is not None:
             self._describe(outcome.data)
+            if self._open_when_read and not unmatched(outcome.data.notes):
+                self.accept()
         elif outcome.error:
             self._explain(outcome.error)
 
@@ -167,6 +214,14 @@ class ImportDialog(QDialog):
             say(self.problem, str(error).partition(":\n")[0] + ".")
             causes = [f"{short_name(path)}: {cause}" for path, cause in error.causes.items()]
             self._list("Files that could not be read", causes)
+        elif isinstance(error, Ambiguous) and self._asking:
+            name = (
+                self.outcome.shown.file.name
+                if self.outcome.shown and self.outcome.shown.file
+                else ""
+            )
+            self.summary.setText(f"How should {name} be read?")
+            say(self.problem, f"{error.cause[:400]} Click the right picture, or mark the cells.")
         else:
             say(self.problem, in_window_words(str(error))[:600])
             self._list("Notes", [])
@@ -181,10 +236,8 @@ class ImportDialog(QDialog):
         bad = list(error.causes) if isinstance(error, BadFiles) and error.good else []
         self.skip_button.setText(f"Leave out {counted(len(bad), 'file')}")
         # One table among files of curves is most often their labels.
-        table = (
-            len(bad) == 1 and bool(shown.preview.cells) and "labels" not in self._request.options
-        )
-        table = table and isinstance(error, BadFiles) and "--labels" in error.causes[bad[0]]
+        table = bad == [shown.file] and shown.preview.holds_labels
+        table = table and "labels" not in self._request.options
         self.labels_button.setText(literal(f"Use {bad[0].name[:40]} as the labels" if bad else ""))
         for remedy, offered in ((self.skip_button, bool(bad)), (self.labels_button, table)):
             remedy.setAccessibleName(remedy.text())

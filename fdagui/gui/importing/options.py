@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from fdagui.gui.dialogs.files import ask_files
@@ -133,6 +133,9 @@ class OptionsPanel(QWidget):
             field.offer([("Choose…" if in_doubt else automatic, None), *words], value)
         elif isinstance(field, QLineEdit):
             field.setPlaceholderText(automatic)
+            if field.text().strip() != (text := "" if value is None else str(value)):
+                with QSignalBlocker(field):
+                    field.setText(text)
         # An empty list of choices means that the parameter has no bearing on this file.
         self._form.setRowVisible(field, offered != [] or value is not None)
         field.setProperty("invalid", in_doubt)

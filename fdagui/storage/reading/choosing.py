@@ -73,7 +73,7 @@ def read_like(
 def lasting(parts: Parts, data: Dataset, options: Options) -> Options:
     """How the data were read, for `like`. With no shape, it names its columns by their headers."""
     first = next(iter(parts.values()))
-    reading: Options = first.reading | options
+    reading: Options = first.reading | options | {"last_row": None}
     channels = data.curves.axes.channels
     if reading.get("layout") == "channels" or (
         reading.get("shape") and len(channels) > first.curves.channels

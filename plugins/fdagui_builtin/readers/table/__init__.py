@@ -76,13 +76,17 @@ class TableReader(TableOptions):
         if found.doubt:
             raise Unsure(found.doubt, self._readings(found, task))
         best = found.candidates[0]
-        data = replace(extract(best.table.sheet, best.layout, self), reading=_lasting(found))
+        data = replace(extract(best.table.sheet, best.layout, self), reading=_lasting(found, task))
         if others := [sheet.title for sheet in sheets if sheet is not best.table.sheet]:
             title = best.table.sheet.title
             return data.noting(
                 f"The curves are from the sheet '{title}'. Not read: {listing(others)}."
             )
-        if dialect and not self.encoding and (form := Form.of(path, dialect, sheets[0], best.layout, data)):
+        if (
+            dialect
+            and not self.encoding
+            and (form := Form.of(path, dialect, sheets[0], best.layout, data))
+        ):
             self._forms[:] = [form]
         return data
 
@@ -104,14 +108,13 @@ class TableReader(TableOptions):
         try:
             found = detect(sheets, self, task)
             best, preview.guesses = found.candidates[0], dict(found.guesses)
-            preview.shape = shape_of(best.table)
+            preview.holds_labels = bool(found.doubt)
         except InputError as error:
-            preview.holds_labels = isinstance(error, NoCurves) and any(
-                len(s.filled) > 1 for s in sheets
-            )
-        if not sheets:
-            return preview
+            preview.holds_labels = isinstance(error, NoCurves)
+        if not any(len(sheet.filled) for sheet in sheets):
+            return replace(preview, holds_labels=False)
         sheet = best.table.sheet if best else max(sheets, key=lambda s: (s.kinds == NUMBER).sum())
+        preview.shape = shape_of(sheet, task)
         idle = [*_IDLE.get(preview.guesses.get("layout"), ())]
         idle += ["dates"] * (DATE not in sheet.kinds) + ["separator", "encoding"] * (not dialect)
         idle += ["blocks"] * ("blocks" not in preview.guesses)
@@ -149,10 +152,10 @@ class TableReader(TableOptions):
         return readings
 
 
-def _lasting(found: Detected) -> dict[str, Value]:
+def _lasting(found: Detected, task: Task) -> dict[str, Value]:
     """What holds for further files of the kind, however many curves they have."""
     best = found.candidates[0]
     if isinstance(best.layout, Long) and best.layout.headers[best.layout.x]:
         own = ("layout", "id_column", "x_column", "channel_column", "value_columns")
         return {name: found.guesses[name] for name in own}
-    return best.options | {"shape": shape_of(best.table)}
+    return best.options | {"shape": shape_of(best.table.sheet, task)}

@@ -42,6 +42,9 @@ class TableOptions(Reader):
     value_columns: str | None = option(
         None, help="The columns of curve values: a range such as C:R, or headers with commas"
     )
+    label_columns: str | None = option(
+        None, help="Columns of numbers that describe the curves, and are no part of them"
+    )
     channel_column: str | None = option(
         None, help="The column that names the channel: its header or letter, or 'none'"
     )

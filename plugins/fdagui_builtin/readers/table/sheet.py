@@ -77,7 +77,7 @@ class Sheet:
         first, *others = self.texts(row, np.arange(self.kinds.shape[1]))
         return [first.removeprefix("# "), *others]
 
-    def plain_texts(self, rows: Indices, column: int) -> list[str]:
+    def plain_texts(self, rows: int | Indices, column: int | Indices) -> list[str]:
         """A column's cells; if all are numbers, they are written with a point and no grouping."""
         texts, kinds = self.texts(rows, column), self.kinds[rows, column]
         if (kinds > NUMBER).any():
@@ -197,7 +197,10 @@ class SheetBuilder:
         numbers = np.empty((self.height, self._width))
         kinds, codes = np.zeros(numbers.shape, np.uint8), np.zeros(numbers.shape, np.int32)
         vocabulary, bottom = self.vocabulary, self.height
-        word_numbers, word_kinds = np.array(vocabulary.numbers), np.array(vocabulary.kinds, np.uint8)
+        word_numbers, word_kinds = (
+            np.array(vocabulary.numbers),
+            np.array(vocabulary.kinds, np.uint8),
+        )
         while self._blocks:
             block, coded, own, lengths = self._blocks.pop()
             rows, width = slice(bottom - len(block), bottom), block.shape[1]
@@ -207,7 +210,9 @@ class SheetBuilder:
             if lengths is not None:
                 kinds[rows, :width][np.arange(width) >= lengths[:, None]] = ABSENT
             # Column by column is quicker where they are few.
-            for columns, words in zip(coded, own.T, strict=True) if len(coded) < 9 else [(coded, own)]:
+            for columns, words in (
+                zip(coded, own.T, strict=True) if len(coded) < 9 else [(coded, own)]
+            ):
                 codes[rows, columns] = words
                 for cells, meant in ((numbers, word_numbers), (kinds, word_kinds)):
                     cells[rows, columns] = np.where(words, meant.take(words), cells[rows, columns])

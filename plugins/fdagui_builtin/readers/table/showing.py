@@ -5,13 +5,13 @@ import re
 
 import numpy as np
 
-from fdagui.plugin import Curves, Dataset, Indices, Preview, Role, counted, listing
+from fdagui.plugin import Curves, Dataset, Indices, Preview, Role, Task, counted, listing
 from fdagui_builtin.readers.table import names
-from fdagui_builtin.readers.table.detection.blocks import Table
+from fdagui_builtin.readers.table.detection.blocks import find_blocks, find_tables
 from fdagui_builtin.readers.table.detection.candidate import Candidate
 from fdagui_builtin.readers.table.detection.headings import column_names
 from fdagui_builtin.readers.table.layout import Layout, Long, Wide, marks
-from fdagui_builtin.readers.table.options import column_name, column_ranges
+from fdagui_builtin.readers.table.options import TableOptions, column_name, column_ranges
 from fdagui_builtin.readers.table.sheet import Sheet, letters
 
 _WAYS = {
@@ -40,7 +40,10 @@ def sentence(candidate: Candidate, data: Dataset) -> str:
     if isinstance(layout, Long) and layout.ids:
         way += f", for each {listing(column_name(c, layout.headers) for c in layout.ids)}"
     elif isinstance(layout, Wide) and layout.kind == "rows":
-        way += f", in columns {column_ranges(layout.parts[0].points)[:30]}"
+        points, headers = layout.parts[0].points, candidate.table.sheet.row(layout.names)
+        way += f", in columns {column_ranges(points)[:30]}"
+        if not candidate.axis and headers[points[0]]:
+            way += f", from '{headers[points[0]][:30]}'"
     x = f"x is {axes.x_name}, " if axes.x_name != "x" else "x is "
     place = [f"sheet '{candidate.options['sheet']}'"] if "sheet" in candidate.options else []
     if "section" in candidate.options:
@@ -49,8 +52,12 @@ def sentence(candidate: Candidate, data: Dataset) -> str:
     return f"{counted(len(data), noun)} {size}. {way}; {x}{axes.between(*curves.span)}.{where}"
 
 
-def shape_of(table: Table) -> str:
+def shape_of(sheet: Sheet, task: Task) -> str:
     """The same for files that one program wrote in one way, whatever their numbers."""
+    plain = TableOptions()
+    if not (tables := find_tables(sheet, find_blocks(sheet, plain, task), plain)):
+        return ""
+    table = tables[0]
     words = dict.fromkeys(re.sub(r"[-+.,\d]+", "0", name) for name in column_names(table))
     traits = list(words), table.columns[-1], table.largest.numeric[0], len(table.blocks) > 1
     return hashlib.sha256(" ".join(map(str, traits)).encode()).hexdigest()[:16]

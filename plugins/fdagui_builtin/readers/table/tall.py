@@ -30,7 +30,13 @@ def parse_tall(
 
 @compiled
 def _split(
-    text: Bytes, mark: int, point: int, spelled: Mask, numbers: Array, codes: Indices, spans: Indices
+    text: Bytes,
+    mark: int,
+    point: int,
+    spelled: Mask,
+    numbers: Array,
+    codes: Indices,
+    spans: Indices,
 ) -> int:
     slots, count, at = np.zeros(_SLOTS, np.int32), 0, 0
     for row in range(len(numbers)):

@@ -10,7 +10,7 @@ from fdagui.plugin import Indices, InputError, Mask, Task
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.detection.measures import sample
 from fdagui_builtin.readers.table.detection.rules import Rule
-from fdagui_builtin.readers.table.options import TableOptions
+from fdagui_builtin.readers.table.options import TableOptions, stated_columns
 from fdagui_builtin.readers.table.sheet import DATE, EMPTY, GAP, NUMBER, TEXT, Sheet
 
 _MOST_BLOCKS = 50_000
@@ -53,6 +53,10 @@ class Table:
     @cached_property
     def numeric(self) -> Indices:
         return np.unique(np.concatenate([block.numeric for block in self.blocks]))
+
+    def but_labels(self, columns: Indices, headers: list[str]) -> Indices:
+        stated = stated_columns(self.options.label_columns, headers)
+        return columns[~np.isin(columns, stated)] if stated else columns
 
     @property
     def stated_header(self) -> list[int] | None:
@@ -101,7 +105,7 @@ def _blocks_in(sheet: Sheet, rows: Indices, counts: Indices) -> list[Block]:
             start += 1
         if start < stop:
             own = rows[start:stop]
-            columns = np.flatnonzero((sheet.block_kinds(own) > GAP).any(axis=0))
+            columns = np.flatnonzero(np.einsum("ij->j", sheet.block_kinds(own) > GAP))
             found = columns[numeric[columns] | (kinds[:, columns] <= GAP).all(axis=0)]
             found = found[(sheet.kinds[np.ix_(sample(own), found)] != TEXT).any(axis=0)]
             blocks.append(Block(own, columns, found, int(counts[start:stop].sum())))

@@ -238,6 +238,8 @@ def _part(
             notes.append(
                 f"Left out as a summary of the others: {listing(headers[c] for c in summaries)}."
             )
+    if len(x) < 2 and not len(curves := table.but_labels(curves, headers)):
+        return None
     return Part(curves, points, x, label_rows(table, points, curves, x, corner))
 
 

@@ -211,6 +211,7 @@ def _part(
             apart = listing(map(letters, np.setdiff1d(points, kept).tolist()))
             notes.append(f"Taken as annotations, being unlike the curves: column {apart}.")
         points = kept
+    points = table.but_labels(points, headers)
     if len(points) < (1 if axis or table.options.layout else _FEWEST_UNNAMED):
         return None
     labels = np.setdiff1d(columns, points)

@@ -253,6 +253,7 @@ def _values(table: Table, layout: Long, levels: dict[int, Indices], curve: Indic
     numeric = [
         c for c in levels if c in table.numeric and c not in taken and DATE not in kinds[:, c]
     ]
+    numeric = table.but_labels(lines(*numeric), headers).tolist()
     several = np.bincount(curve) > 1
     changing = [c for c in numeric if varies(levels[c], curve).sum() > several.sum() / 2]
     usual = [c for c in changing if not only_counts_rows(table, layout, c)]
