@@ -1,0 +1,1 @@
+"""The experiment's design, as measured: replicates, batches, drift and record length."""

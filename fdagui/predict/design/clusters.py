@@ -1,0 +1,108 @@
+"""Tight clusters: sets of curves with an empty space around them.
+
+Among independent curves of any smooth distribution, k·log(d[k+1] / d[k]) is an exponential
+variable, d[k] being the distance to the k-th nearest curve. Its mean depends on the dimension, and
+is estimated from the curves beyond. A far larger value is the edge of a cluster.
+"""
+
+import numpy as np
+
+from fdagui.data import Array, Indices
+from fdagui.predict.design.groups import merged, renumbered
+
+_FEWEST_CURVES = 10
+_PROBES = 48
+_NEAREST = 384
+_BLOCK = 4_096
+"""Neighbours are sought within blocks of similar curves, so that the cost stays linear."""
+_FALSE_DISCOVERIES = 0.1
+
+
+def clusters(scores: Array, known: Indices) -> Indices | None:
+    """A grouping, unless there are no clusters beyond the `known` groups."""
+    if len(scores) < _FEWEST_CURVES or not scores.shape[1]:
+        return None
+    sizes = np.linalg.norm(scores, axis=0)
+    groups = np.arange(len(scores))
+    # Replicates may differ in the largest components, as by scatter, or only in the smallest.
+    for values in (scores / sizes[0], (scores / sizes)[:, : min(15, len(scores) // 4)]):
+        found = np.arange(len(scores))
+        for rows in _blocks(values, np.arange(len(values))):
+            found[rows] = rows[_in_block(values[rows], known[rows])]
+        groups = merged(groups, renumbered(found))
+    return None if groups.max() == len(groups) - 1 else groups
+
+
+def _blocks(values: Array, rows: Indices) -> list[Indices]:
+    if len(rows) <= _BLOCK:
+        return [rows]
+    ranked = rows[np.argsort(values[rows, values[rows].var(axis=0).argmax()], kind="stable")]
+    return [block for half in np.array_split(ranked, 2) for block in _blocks(values, half)]
+
+
+def _in_block(values: Array, known: Indices) -> Indices:
+    """For each curve, one curve of its cluster."""
+    size = len(values)
+    labels = np.arange(size)
+    probes = np.random.default_rng(0).permutation(size)[:_PROBES]
+    distances = _squared_distances(values, probes)
+    chances, radii = _edges(distances)
+    news = ((distances <= radii[:, None]) & (known != known[probes, None])).any(axis=1)
+    if (news & _discovered(chances)).sum() < 2:
+        return labels
+    parts = np.array_split(labels, -(-size // 512))
+    edges = [_edges(_squared_distances(values, rows)) for rows in parts]
+    chances, radii = (np.concatenate(each) for each in zip(*edges, strict=True))
+    clustered = _discovered(chances)
+    # Where most curves are replicates, the rest probably are too.
+    usual = clustered.mean() > 0.5
+    radii[~clustered] = np.median(radii[clustered]) if usual else -1
+    for rows in parts:
+        distances = _squared_distances(values, rows)
+        linked = distances <= np.minimum(radii[rows, None], radii) * (1 + 1e-9)
+        if usual:
+            lost = np.flatnonzero(~clustered[rows])
+            linked[lost, distances[lost].argmin(axis=1)] = True
+        for ends in (linked.argmax(axis=1), size - 1 - linked[:, ::-1].argmax(axis=1)):
+            joined = np.arange(size)
+            joined[rows] = np.where(linked.any(axis=1), ends, rows)
+            labels = _joined(labels, joined)
+    return np.unique(labels, return_index=True)[1][labels]
+
+
+def _joined(labels: Indices, partners: Indices) -> Indices:
+    """The grouping in which each curve is also with its partner."""
+    both = np.append(np.arange(len(labels)), np.arange(len(labels)))
+    return renumbered(merged(np.append(labels, labels[partners]), both)[: len(labels)])
+
+
+def _squared_distances(values: Array, rows: Indices) -> Array:
+    """Infinite from a curve to itself."""
+    squares = (values**2).sum(axis=1)
+    distances: Array = np.maximum(squares[rows, None] + squares - 2 * values[rows] @ values.T, 1e-14)
+    distances[np.arange(len(rows)), rows] = np.inf
+    return distances
+
+
+def _edges(distances: Array) -> tuple[Array, Array]:
+    """For each curve: the chance of a gap as wide as its widest, and where that gap begins."""
+    nearest = np.sort(distances, axis=1)[:, : min(_NEAREST, distances.shape[1] - 1)]
+    ranks = np.arange(1, nearest.shape[1])
+    gaps = ranks * np.diff(np.log(nearest), axis=1)
+    running = np.cumsum(gaps, axis=1)
+    inside = ranks[: max(1, len(ranks) // 2)]
+    last = np.minimum(2 * inside + 20, len(ranks))
+    beyond = running[:, last - 1] - running[:, inside - 1]
+    # The tail of an F ratio, with each size of cluster given its share of the error rate.
+    surprise = (last - inside) * np.log1p(gaps[:, inside - 1] / (beyond + 1e-12))
+    surprise -= np.log(inside * (1 / inside).sum())
+    widest = surprise.argmax(axis=1)
+    rows = np.arange(len(nearest))
+    return np.exp(-surprise[rows, widest]), nearest[rows, widest]
+
+
+def _discovered(chances: Array) -> Array:
+    """Benjamini and Hochberg's rule: the more clusters there are, the less each must show."""
+    ranked = np.sort(chances)
+    passed = ranked[ranked <= _FALSE_DISCOVERIES * np.arange(1, len(ranked) + 1) / len(ranked)]
+    return np.asarray(chances <= passed.max(initial=-1))

@@ -1,0 +1,286 @@
+"""Find the design: test every candidate structure in one way, and keep those that pass.
+
+A structure matters if curves inside it are more alike than their targets explain, and if it goes
+with the target: then the target can be predicted through it. The strongest is taken first. Its
+groups become the units on which the others are tested, until none passes.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fdagui.data import Array, Dataset, Indices, Target
+from fdagui.data.columns import Column, is_numeric
+from fdagui.predict.design import candidates, mirrors
+from fdagui.predict.design.candidates import Candidate, Order
+from fdagui.predict.design.clusters import clusters
+from fdagui.predict.design.groups import (
+    by_column,
+    count,
+    crossed,
+    groups_per_class,
+    identical,
+    leaders,
+    means,
+    merged,
+    renumbered,
+)
+from fdagui.predict.design.likeness import Likeness, Links, Neighbours, Residuals, SameGroup, trend
+from fdagui.predict.design.runs import runs, steps_at_changes
+from fdagui.predict.design.sketch import sketch
+from fdagui.predict.design.structure import Design, Kind, Role, Structure, answer_key
+from fdagui.recipes.defaults import usable_curves
+
+_ALIKE = 3.5
+"""In standard errors. With a dozen candidates, chance passes it in one data set of 300."""
+_GOES_WITH = 2.0
+"""Lower, as keeping groups whole without need costs little."""
+_FEWEST_UNITS = 6
+_FEWEST_TO_HOLD_OUT = 5
+_REACHES = (1, 4, 16)
+
+
+def measure(
+    data: Dataset,
+    rows: Indices,
+    target: Target | None,
+    answers: Mapping[str, bool],
+    search: bool = True,
+    ignored: tuple[str, ...] = (),
+) -> Design:
+    """`target` belongs to `rows`. Without `search`, only copies and the answers make groups."""
+    curves = usable_curves(data, rows)
+    copies = identical(curves)
+    columns = {
+        name: column[rows]
+        for name, column in {**data.columns, "id": _ids(data)}.items()
+        if name not in (target and target.name, *ignored) or answers.get(name)
+    }
+    if not search and not any(answers.values()):
+        return Design(rows, copies, copies, copies)
+    found = _Search(sketch(curves), target, answers, copies)
+    marked = list(candidates.groupings(columns, target))
+    for name in filter(answers.get, columns):
+        found.take_stated(name, by_column(columns[name]), marked)
+    if search:
+        if target and target.classes:
+            found.structures += mirrors.confounded(marked, columns, target, answers)
+        found.search(marked, list(candidates.orders(columns, len(rows))))
+    structures = sorted(found.structures, key=lambda structure: -count(structure.groups))
+    return Design(rows, copies, found.samples, found.groups, tuple(structures))
+
+
+def _ids(data: Dataset) -> Column:
+    ids = data.column("id")
+    plain = not is_numeric(ids) and all(0 < len(each) < 16 and each.isdecimal() for each in data.ids)
+    return np.array(list(map(int, data.ids))) if plain else ids
+
+
+class _Tested(NamedTuple):
+    strength: float
+    source: Candidate | Order
+    likeness: Likeness
+    reach: int = 0
+
+
+class _Units:
+    """The groups so far, each as its mean curve and mean target."""
+
+    def __init__(self, scores: Array, target: Target | None, groups: Indices) -> None:
+        self.groups, self.first = groups, leaders(groups)
+        self.scores = self.averaged(scores)
+        self.known = np.empty((len(self.first), 0))
+        self.target = None
+        if target:
+            values = self.averaged(target.matrix)
+            self.known = values if target.classes else trend(values[:, 0])
+            standard = values / (values.std() or 1.0)
+            self.target = Residuals.of(standard, values[:, :0], robust=False)
+        self.curves = Residuals.of(self.scores, self.known)
+
+    def averaged(self, values: Array) -> Array:
+        return values[self.first] if len(self.first) == len(values) else means(values, self.groups)
+
+    def links(self, groups: Indices) -> SameGroup:
+        return SameGroup(renumbered(groups[self.first]))
+
+    def goes_with_target(self, links: Links) -> float:
+        """In standard errors; negative where each group holds a mix, as in paired samples."""
+        return self.target.likeness(links).z if self.target else np.inf
+
+    def test(self, candidate: Candidate) -> _Tested:
+        links = self.links(candidate.groups)
+        likeness = self.curves.likeness(links)
+        if candidate.explained is not None and likeness.z > _ALIKE:
+            known = np.hstack([self.known, self.averaged(candidate.explained)])
+            beyond = Residuals.of(self.scores, known).likeness(links)
+            if beyond.z < _ALIKE or beyond.correlation < likeness.correlation / 2:
+                return _Tested(0, candidate, beyond)
+        return _Tested(likeness.z, candidate, likeness)
+
+    def order(self, order: Order) -> Indices:
+        return np.lexsort((self.first, self.averaged(order.places[:, None])[:, 0]))
+
+    def test_order(self, order: Order) -> _Tested:
+        ranked = self.order(order)
+        tests = [
+            (self.curves.likeness(Neighbours(ranked, reach)), reach)
+            for reach in _REACHES
+            if reach == 1 or reach <= len(ranked) / 6
+        ]
+        strength = max(likeness.z for likeness, _ in tests)
+        # The shortest reach that shows it, so that replicates are found before drift.
+        likeness, reach = next(test for test in tests if test[0].z >= min(strength, 2 * _ALIKE))
+        # What someone wrote down wins a close contest.
+        return _Tested(min(strength, _ALIKE + 0.7 * (strength - _ALIKE)), order, likeness, reach)
+
+
+@dataclass
+class _Search:
+    scores: Array
+    target: Target | None
+    answers: Mapping[str, bool]
+    groups: Indices
+    samples: Indices = field(init=False)
+    structures: list[Structure] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.samples = self.groups
+
+    def take_stated(self, name: str, groups: Indices, marked: list[Candidate]) -> None:
+        """A column that the user vouches for. Of ids, it is their stems that are meant."""
+        if count(groups) == len(groups) and any(each.column == name for each in marked):
+            return
+        likeness = _Units(self.scores, self.target, self.groups).test(
+            Candidate("column", name, groups)
+        )
+        self._add("column", name, groups, "held_out", likeness.likeness)
+
+    def search(self, marked: list[Candidate], orders: list[Order]) -> None:
+        sources: list[Candidate | Order] = [*marked, *orders]
+        self._settle(sources)
+        if not self.answers.get("clusters", True) or not self._is_stated():
+            found = clusters(self.scores, self.groups)
+            if found is not None and self._take_clusters(found):
+                self._settle(sources)
+
+    def _is_stated(self) -> bool:
+        return any(each.stated and each.kind == "column" for each in self.structures)
+
+    def _settle(self, sources: list[Candidate | Order]) -> None:
+        while count(self.groups) >= _FEWEST_UNITS:
+            units = _Units(self.scores, self.target, self.groups)
+            tests = [
+                units.test_order(each) if isinstance(each, Order) else units.test(each)
+                for each in sources
+            ]
+            for test in sorted(tests, key=lambda test: -test.strength):
+                if test.strength < _ALIKE:
+                    return
+                if not self._take(test, units):
+                    sources[:] = [each for each in sources if each is not test.source]
+                elif count(self.groups) < len(units.first):
+                    break
+            else:
+                return
+
+    def _take(self, test: _Tested, units: _Units) -> bool:
+        """Whether it made the groups coarser."""
+        if isinstance(test.source, Order):
+            return self._take_order(test.source, test, units)
+        kind, name, groups, _ = test.source
+        association = units.goes_with_target(units.links(groups))
+        return self._add(kind, name, groups, self._role(groups, association), test.likeness)
+
+    def _take_order(self, order: Order, test: _Tested, units: _Units) -> bool:
+        ranked = units.order(order)
+        classes = None
+        association = units.goes_with_target(Neighbours(ranked, test.reach))
+        if self.target and self.target.classes:
+            classes = self.target.values[units.first][ranked]
+            self._check_drift(order, units, ranked, classes)
+        # Runs end where a class does, unless the classes are mixed along the order.
+        breaks = classes if association > _GOES_WITH else None
+        found = np.empty(len(ranked), dtype=np.intp)
+        found[ranked] = runs(units.curves.whitened[ranked], test.reach, breaks)
+        association = max(association, units.goes_with_target(SameGroup(found)))
+        groups = found[units.groups]
+        if count(groups) == len(ranked):
+            return False
+        role = self._role(groups, max(association, 0))
+        likeness = units.curves.likeness(SameGroup(found))
+        return self._add("runs", order.column, groups, role, likeness)
+
+    def _check_drift(self, order: Order, units: _Units, ranked: Indices, classes: Indices) -> None:
+        """Classes that were measured one after the other differ by the drift too."""
+        reach = len(ranked) // (4 * len(np.unique(classes)))
+        once_each = np.count_nonzero(np.diff(classes)) < 2 * len(np.unique(classes)) - 1
+        if reach < 2 or not once_each or any(each.kind == "drift" for each in self.structures):
+            return
+        near, far = (units.curves.likeness(Neighbours(ranked, r)) for r in (reach // 2, reach))
+        if far.z > _ALIKE and far.correlation > 0.6 * near.correlation:
+            if not steps_at_changes(units.scores[ranked], classes):
+                assert self.target
+                self._add("drift", order.column, self.target.values, "confounded", far)
+
+    def _take_clusters(self, groups: Indices) -> bool:
+        units = _Units(self.scores, self.target, self.groups)
+        if self.target and self.target.classes:
+            # A class that is one tight cluster cannot be told from a real effect.
+            whole = _classes_in_one(self.target, groups)[self.target.values]
+            if whole.any():
+                alone = np.where(whole, len(groups) + np.arange(len(groups)), groups)
+                self.structures += mirrors.tight_classes(groups, whole, self.answers)
+                groups = renumbered(alone)
+        if count(merged(groups, self.groups)) == count(self.groups):
+            return False
+        links = units.links(groups)
+        role = self._role(groups, max(units.goes_with_target(links), 0))
+        twins = np.bincount(groups).max() <= max(2, len(groups) / 20)
+        role = "held_out" if twins and role == "harmless" else role
+        return self._add("clusters", "", groups, role, units.curves.likeness(links))
+
+    def _role(self, groups: Indices, association: float) -> Role:
+        target, joined = self.target, merged(self.groups, groups)
+        many = count(joined) >= _FEWEST_TO_HOLD_OUT
+        if target is None:
+            # With no target, groups of a few are replicates, and larger ones are what is sought.
+            small = count(joined) >= max(_FEWEST_TO_HOLD_OUT, count(self.groups) ** 0.5 / 2)
+            return "held_out" if small and self.samples is self.groups else "harmless"
+        if association < _GOES_WITH:
+            paired = association < -_GOES_WITH and many and _can_hold_out(target, joined)
+            return "held_out" if paired else "harmless"
+        pure = count(crossed(groups, by_column(target.values))) == count(groups)
+        if (many or pure) and _can_hold_out(target, joined):
+            return "held_out"
+        return "confounded" if pure else "compared_within"
+
+    def _add(self, kind: Kind, name: str, groups: Indices, role: Role, found: Likeness) -> bool:
+        answer = self.answers.get(answer_key(kind, name))
+        role = "denied" if answer is False else role
+        if kind == "runs" and role == "harmless" and self.structures:
+            return False
+        self.structures.append(Structure(kind, name, groups, role, found.correlation, bool(answer)))
+        if role != "held_out":
+            return False
+        first = not any(each.role == "held_out" for each in self.structures[:-1])
+        self.groups = merged(self.groups, groups)
+        self.samples = self.groups if first else self.samples
+        return True
+
+
+def _classes_in_one(target: Target, groups: Indices) -> Array:
+    """For each class, whether nearly all of its curves share one group."""
+    cells = crossed(groups, target.values)
+    largest = np.zeros(len(target.classes), dtype=np.intp)
+    np.maximum.at(largest, target.values, np.bincount(cells)[cells])
+    return np.asarray((largest > 0.8 * target.counts) & (largest > 1))
+
+
+def _can_hold_out(target: Target, groups: Indices) -> bool:
+    if not target.classes:
+        return count(groups) > 2 and np.bincount(groups).max() < 0.7 * len(groups)
+    alone = _classes_in_one(target, groups) | (groups_per_class(target, groups) < 2)
+    return bool(target.counts[alone].sum() <= len(target) / 4 and (~alone).sum() > 1)

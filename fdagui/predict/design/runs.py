@@ -1,0 +1,77 @@
+"""Where to cut an order into runs of like curves, and whether classes are just stretches of it."""
+
+import numpy as np
+
+from fdagui.data import Array, Indices
+from fdagui.predict.design.likeness import orthonormal
+
+_LONGEST_RUN = 400
+_FEWEST_RUNS = 5
+
+
+def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
+    """The runs that hold the most pairs that are alike, and the fewest that are not.
+
+    A pair counts as alike if it has half the likeness of neighbours within `reach`. The best cuts
+    are found by dynamic programming. No run crosses a change in `breaks`.
+    """
+    size = len(whitened)
+    values = _sharpened(whitened, reach)
+    running = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0)])
+    own = np.append(0, np.cumsum((values**2).sum(axis=1)))
+    near = np.mean([(values[lag:] * values[:-lag]).sum() / (size - lag) for lag in {1, reach}])
+    longest = min(_LONGEST_RUN, max(2, -(-size // 3)))
+    lengths = np.arange(longest, 0, -1)
+    # Dividing by the length makes the gain a run's sum of squares, less a price for each curve.
+    best, start = np.zeros(size + 1), np.zeros(size + 1, dtype=np.intp)
+    squares, first = (running**2).sum(axis=1), 0
+    price = near / 2 * lengths * (lengths - 1)
+    for end in range(1, size + 1):
+        if breaks is not None and end > 1 and breaks[end - 1] != breaks[end - 2]:
+            first = end - 1
+        low = max(first, end - longest)
+        pairs = squares[low:end] + own[low:end] - 2 * running[low:end] @ running[end]
+        gains = best[low:end] + pairs + (squares[end] - own[end]) - price[low - end :]
+        place = int(gains.argmax())
+        best[end], start[end] = gains[place], low + place
+    cuts, end = np.zeros(size, dtype=np.intp), size
+    while end := start[end]:
+        cuts[end] = 1
+    return np.cumsum(cuts)
+
+
+def _sharpened(whitened: Array, reach: int) -> Array:
+    """Each direction weighted by how alike neighbours are in it, as in a matched filter."""
+    lagged = sum(whitened[lag:].T @ whitened[:-lag] for lag in range(1, reach + 1)) / reach
+    correlations, directions = np.linalg.eigh((lagged + np.transpose(lagged)) / 2)
+    weights = np.clip(correlations, 0, 0.8)
+    values = whitened @ directions * np.sqrt(weights / (1 - weights))
+    unit: Array = values / np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-12)
+    return unit
+
+
+def steps_at_changes(scores: Array, classes: Indices) -> bool:
+    """Whether curves in this order jump where the class changes, more than they do elsewhere.
+
+    Under drift, only that tells a difference between classes from one between early and late.
+    """
+    changes = np.flatnonzero(np.diff(classes)) + 1
+    width = int(np.clip(np.median(np.diff([0, *changes, len(classes)])) // 5, 1, 20))
+    values = orthonormal(scores - scores.mean(axis=0), min(15, max(1, len(scores) // 4)))
+    running = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0)])
+    places = np.arange(width, len(values) - width + 1)
+    steps = running[places + width] - 2 * running[places] + running[places - width]
+    at_change = np.isin(places, changes)
+    seen = np.searchsorted(changes, places + width) - np.searchsorted(changes, places - width + 1)
+    calm = steps[seen == 0]
+    if len(calm) < 5 or not at_change.any():
+        return True
+    # Each is measured along the difference between the classes on its two sides.
+    centres = np.array([values[classes == k].mean(axis=0) for k in np.unique(classes)])
+    ranks = np.unique(classes, return_inverse=True)[1]
+    across = centres[ranks[places[at_change]]] - centres[ranks[places[at_change] - 1]]
+    usual = calm @ across.T
+    sizes = ((steps[at_change] * across).sum(axis=1) - usual.mean(axis=0)) / (
+        usual.std(axis=0) + 1e-12
+    )
+    return bool(sizes.sum() / len(sizes) ** 0.5 > 4)

@@ -1,0 +1,61 @@
+"""What was found out about an experiment."""
+
+from typing import Literal, TypeAlias
+
+from fdagui.data import Indices, Record
+
+Kind: TypeAlias = Literal["column", "within", "id", "target", "runs", "clusters", "drift"]
+"""A column's values; its values within each class; a part of the ids or of file names; a repeated
+amount of the target; runs in the order of the rows or of a column; tight clusters; and classes
+that are stretches of a drift."""
+
+Role: TypeAlias = Literal["held_out", "harmless", "compared_within", "confounded", "denied"]
+"""Its groups are kept whole in every split; it does not go with the target; it has too few groups
+to hold out, so the score must hold inside them; it cannot be told from the target; or the user
+says that it means nothing."""
+
+
+class Structure(Record):
+    """A grouping inside which curves are more alike than their targets explain."""
+
+    kind: Kind
+    column: str
+    """The column that it comes from, if any."""
+    groups: Indices
+    role: Role
+    likeness: float
+    """The correlation between curves of one group, once the target's effect is removed."""
+    stated: bool = False
+    """Whether the user has vouched for it."""
+
+    @property
+    def key(self) -> str:
+        return answer_key(self.kind, self.column)
+
+    @property
+    def inferred(self) -> bool:
+        """Whether only the curves speak for it: nobody wrote it down or confirmed it."""
+        return not self.stated and self.kind in ("runs", "clusters", "drift")
+
+
+def answer_key(kind: Kind, column: str) -> str:
+    """Its name in `Dataset.answers`."""
+    return column if kind in ("column", "within", "id", "target") else kind
+
+
+class Design(Record):
+    """Except in `rows`, curves are numbered by their position in `rows`."""
+
+    rows: Indices
+    """The rows of the Dataset that were measured, excluded ones among them."""
+    copies: Indices
+    """Groups of identical curves."""
+    samples: Indices
+    """The finest groups that are known: the replicates of one sample."""
+    groups: Indices
+    """The independent units, which no split may part."""
+    structures: tuple[Structure, ...] = ()
+    """The finest first."""
+
+    def having(self, *roles: Role) -> list[Structure]:
+        return [structure for structure in self.structures if structure.role in roles]
