@@ -10,7 +10,8 @@ from fdagui.data import Dataset, Indices, InputError, Mask, Target, counted
 from fdagui.data.cells import cells_with
 from fdagui.data.columns import is_missing, is_numeric, texts
 from fdagui.data.edits import included, parse_number
-from fdagui.predict.validation.groups import identical, replicate_column
+from fdagui.predict.design.groups import identical
+from fdagui.predict.design.measure import design_of
 
 _TARGET_NAMES = ("class", "label", "target", "y", "diagnosis", "response", "type", "group")
 _BOOKKEEPING = re.compile(
@@ -55,9 +56,7 @@ def marked_test_sets(data: Dataset) -> list[str]:
 
 def replicate_guess(data: Dataset, target: Target | None) -> str | None:
     """The column that an analysis would group by unasked."""
-    rows = included(data)
-    rows = rows[target.known[rows]] if target else rows[:0]
-    return replicate_column(data, rows, target[rows]) if target and len(rows) else None
+    return design_of(data, target).sample_column
 
 
 def remarks(data: Dataset, target: Target | None) -> Remarks:

@@ -28,6 +28,8 @@ class Candidate(NamedTuple):
     groups: Indices
     explained: Array | None = None
     """What the curves must be alike beyond, besides the target."""
+    measured: bool = False
+    """Whether its values are amounts, which may be equal by chance."""
 
 
 class Order(NamedTuple):
@@ -51,7 +53,10 @@ def groupings(columns: Mapping[str, Column], target: Target | None) -> Iterator[
 
 def _all_groupings(columns: Mapping[str, Column], target: Target | None) -> Iterator[Candidate]:
     found = {name: by_column(column) for name, column in columns.items()}
-    plain = [Candidate("column", name, found[name], _amount(columns[name])) for name in columns]
+    plain = [
+        Candidate("column", name, found[name], _amount(column), _is_measured(column))
+        for name, column in columns.items()
+    ]
     plain += [
         Candidate("id", name, groups)
         for name, column in columns.items()
@@ -60,13 +65,17 @@ def _all_groupings(columns: Mapping[str, Column], target: Target | None) -> Iter
     ]
     yield from plain
     if target and target.classes:
-        for kind, name, groups, _ in plain:
-            if count(groups) <= min(len(groups) / 4, 100):
+        for kind, name, groups, _, measured in plain:
+            if not measured and count(groups) <= min(len(groups) / 4, 100):
                 cells = crossed(groups, target.values)
                 levels = np.eye(count(groups))[groups]
                 yield Candidate("within" if kind == "column" else kind, name, cells, levels)
     elif target:
-        yield Candidate("target", target.name, by_column(target.values))
+        yield Candidate("target", target.name, by_column(target.values), measured=True)
+
+
+def _is_measured(column: Column) -> bool:
+    return is_numeric(column) and bool((column[~is_missing(column)] % 1).any())
 
 
 def _amount(column: Column) -> Array | None:
@@ -80,9 +89,10 @@ def _amount(column: Column) -> Array | None:
 def _stems(column: Column) -> Iterator[Indices]:
     """Groups that share the first parts of a name such as 'S12_3', the last parts, or any one."""
     if is_numeric(column):
-        # Codes such as 1203, for sample 12 and scan 3. A plain count says nothing.
-        if column.dtype.kind == "i" and np.ptp(column) > 1.5 * len(column):
-            yield from (by_column(column // base) for base in (10, 100, 1000))
+        # Codes such as 1203, for sample 12 and scan 3, leave most last digits unused.
+        for base in (10, 100, 1000) if column.dtype.kind == "i" else ():
+            if len(np.unique(column % base)) < min(base, len(column) / 2) and base < np.ptp(column):
+                yield by_column(column // base)
         return
     parts = [_PART.findall(cell)[:_MOST_PARTS] for cell in column.tolist()]
     most = max(map(len, parts))
@@ -133,7 +143,9 @@ def dates_in(column: Column) -> Array | None:
     found = [match for cell in column.tolist() if (match := _DATE.fullmatch(str(cell).strip()))]
     if len(found) < len(column):
         return None
-    month_first = any((each["second"] or "").isdigit() and int(each["second"]) > 12 for each in found)
+    month_first = any(
+        (each["second"] or "").isdigit() and int(each["second"]) > 12 for each in found
+    )
 
     def key(date: re.Match[str]) -> str:
         if date["year"]:

@@ -16,6 +16,7 @@ _NEAREST = 384
 _BLOCK = 4_096
 """Neighbours are sought within blocks of similar curves, so that the cost stays linear."""
 _FALSE_DISCOVERIES = 0.1
+_FEWEST_FOUND = 3
 
 
 def clusters(scores: Array, known: Indices) -> Indices | None:
@@ -45,13 +46,10 @@ def _in_block(values: Array, known: Indices) -> Indices:
     size = len(values)
     labels = np.arange(size)
     probes = np.random.default_rng(0).permutation(size)[:_PROBES]
-    distances = _squared_distances(values, probes)
-    chances, radii = _edges(distances)
-    news = ((distances <= radii[:, None]) & (known != known[probes, None])).any(axis=1)
-    if (news & _discovered(chances)).sum() < 2:
+    if _discovered(_edges(values, probes, known)[0]).sum() < _FEWEST_FOUND:
         return labels
     parts = np.array_split(labels, -(-size // 512))
-    edges = [_edges(_squared_distances(values, rows)) for rows in parts]
+    edges = [_edges(values, rows, known) for rows in parts]
     chances, radii = (np.concatenate(each) for each in zip(*edges, strict=True))
     clustered = _discovered(chances)
     # Where most curves are replicates, the rest probably are too.
@@ -61,7 +59,7 @@ def _in_block(values: Array, known: Indices) -> Indices:
         distances = _squared_distances(values, rows)
         linked = distances <= np.minimum(radii[rows, None], radii) * (1 + 1e-9)
         if usual:
-            lost = np.flatnonzero(~clustered[rows])
+            lost = np.flatnonzero(~clustered[rows] & (np.bincount(known)[known[rows]] == 1))
             linked[lost, distances[lost].argmin(axis=1)] = True
         for ends in (linked.argmax(axis=1), size - 1 - linked[:, ::-1].argmax(axis=1)):
             joined = np.arange(size)
@@ -79,13 +77,19 @@ def _joined(labels: Indices, partners: Indices) -> Indices:
 def _squared_distances(values: Array, rows: Indices) -> Array:
     """Infinite from a curve to itself."""
     squares = (values**2).sum(axis=1)
-    distances: Array = np.maximum(squares[rows, None] + squares - 2 * values[rows] @ values.T, 1e-14)
+    distances: Array = np.maximum(
+        squares[rows, None] + squares - 2 * values[rows] @ values.T, 1e-14
+    )
     distances[np.arange(len(rows)), rows] = np.inf
     return distances
 
 
-def _edges(distances: Array) -> tuple[Array, Array]:
-    """For each curve: the chance of a gap as wide as its widest, and where that gap begins."""
+def _edges(values: Array, rows: Indices, known: Indices) -> tuple[Array, Array]:
+    """For each curve: the chance of a gap as wide as its widest, and where that gap begins.
+
+    A gap around nothing but the curve's `known` group is no news, and has a chance of 1.
+    """
+    distances = _squared_distances(values, rows)
     nearest = np.sort(distances, axis=1)[:, : min(_NEAREST, distances.shape[1] - 1)]
     ranks = np.arange(1, nearest.shape[1])
     gaps = ranks * np.diff(np.log(nearest), axis=1)
@@ -97,8 +101,9 @@ def _edges(distances: Array) -> tuple[Array, Array]:
     surprise = (last - inside) * np.log1p(gaps[:, inside - 1] / (beyond + 1e-12))
     surprise -= np.log(inside * (1 / inside).sum())
     widest = surprise.argmax(axis=1)
-    rows = np.arange(len(nearest))
-    return np.exp(-surprise[rows, widest]), nearest[rows, widest]
+    radii = nearest[np.arange(len(rows)), widest]
+    news = ((distances <= radii[:, None]) & (known != known[rows, None])).any(axis=1)
+    return np.where(news, np.exp(-surprise.max(axis=1)), 1), radii
 
 
 def _discovered(chances: Array) -> Array:

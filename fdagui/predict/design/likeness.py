@@ -105,14 +105,16 @@ class Residuals:
             return Likeness(0.0, 0.0)  # The links say nothing that was not fitted.
         excess = (self.whitened * linked[:, :components]).sum() - components * trace / free
         variance = 2 * components * (free - components) * spread / (free * (free - 1) * (free + 2))
-        # Few large groups skew the statistic as they would a chi-squared one. Wilson and
-        # Hilferty's cube root makes it normal.
-        degrees = components * spread / _largest(links, size) ** 2
-        skew = 2 / (9 * max(degrees, 1.0))
-        root = np.cbrt(1 + 3 * excess * (skew / variance) ** 0.5)
-        return Likeness(
-            float(excess * size / (components * total)), float((root - 1 + skew) / skew**0.5)
-        )
+        # Few large groups skew the statistic as they would a chi-squared one.
+        degrees = max(1.0, components * spread / _largest(links, size) ** 2)
+        z = as_normal(1 + excess * (2 / (degrees * variance)) ** 0.5, degrees)
+        return Likeness(float(excess * size / (components * total)), z)
+
+
+def as_normal(ratio: float, degrees: float) -> float:
+    """A chi-squared variable over its mean, made normal by Wilson and Hilferty's cube root."""
+    variance = 2 / (9 * degrees)
+    return float((np.cbrt(ratio) - 1 + variance) / variance**0.5)
 
 
 def _largest(links: Links, size: int) -> float:

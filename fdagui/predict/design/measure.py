@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdagui.data import Array, Dataset, Indices, Target
+from fdagui.data import Array, Dataset, Indices, Mask, Target
 from fdagui.data.columns import Column, is_numeric
 from fdagui.predict.design import candidates, mirrors
 from fdagui.predict.design.candidates import Candidate, Order
@@ -33,48 +33,78 @@ from fdagui.predict.design.sketch import sketch
 from fdagui.predict.design.structure import Design, Kind, Role, Structure, answer_key
 from fdagui.recipes.defaults import usable_curves
 
+NO_GROUPS = "none"
+
 _ALIKE = 3.5
 """In standard errors. With a dozen candidates, chance passes it in one data set of 300."""
 _GOES_WITH = 2.0
 """Lower, as keeping groups whole without need costs little."""
+_REPLICATES = 0.2
+"""The least likeness at which equal amounts are taken for replicates."""
+_PLENTY = 12
+"""With this many groups, little is lost by keeping them whole on suspicion."""
 _FEWEST_UNITS = 6
 _FEWEST_TO_HOLD_OUT = 5
 _REACHES = (1, 4, 16)
 
 
-def measure(
+def design_of(
     data: Dataset,
-    rows: Indices,
-    target: Target | None,
-    answers: Mapping[str, bool],
-    search: bool = True,
-    ignored: tuple[str, ...] = (),
+    target: Target | None = None,
+    group: str | None = None,
+    among: Mask | None = None,
+    ignored: str = "",
 ) -> Design:
-    """`target` belongs to `rows`. Without `search`, only copies and the answers make groups."""
+    """The design of the curves that have a target, whether or not they are excluded.
+
+    `target` has a value for every row. `group` is a same-sample column, on top of `data.answers`;
+    'none' keeps only identical curves together. The column `ignored` is no candidate.
+    """
+    chosen = np.ones(len(data), dtype=bool) if among is None else among.copy()
+    chosen[[row for row in data.excluded if _is_blank(data, row)]] = False
+    rows = np.flatnonzero(chosen & target.known if target else chosen)
+    target = _of_present_classes(target[rows]) if target and len(rows) else None
+    search = group is None or group.casefold() != NO_GROUPS or group in data.columns
+    answers = dict(data.answers) if search else {}
+    if search and group is not None:
+        answers["id" if group.casefold() == "id" else data.column_name(group)] = True
     curves = usable_curves(data, rows)
     copies = identical(curves)
     columns = {
         name: column[rows]
         for name, column in {**data.columns, "id": _ids(data)}.items()
-        if name not in (target and target.name, *ignored) or answers.get(name)
+        if (answers.get(name) and (name == group or name != (target and target.name)))
+        or name.casefold() not in (target and target.name.casefold(), ignored.casefold())
     }
-    if not search and not any(answers.values()):
+    if not search or len(rows) < 2:
         return Design(rows, copies, copies, copies)
     found = _Search(sketch(curves), target, answers, copies)
     marked = list(candidates.groupings(columns, target))
+    if target and target.classes:
+        found.structures += mirrors.confounded(marked, columns, target, data.answers)
     for name in filter(answers.get, columns):
-        found.take_stated(name, by_column(columns[name]), marked)
-    if search:
-        if target and target.classes:
-            found.structures += mirrors.confounded(marked, columns, target, answers)
-        found.search(marked, list(candidates.orders(columns, len(rows))))
+        found.take_stated(name, by_column(columns[name]), marked, insist=name not in data.answers)
+    found.search(marked, list(candidates.orders(columns, len(rows))))
     structures = sorted(found.structures, key=lambda structure: -count(structure.groups))
-    return Design(rows, copies, found.samples, found.groups, tuple(structures))
+    return Design(rows, copies, found.samples, found.groups, tuple(structures), found.tight_classes)
+
+
+def _is_blank(data: Dataset, row: int) -> bool:
+    return bool(np.isnan(data.curves.curve(row)[1]).all(axis=1).any())
+
+
+def _of_present_classes(target: Target) -> Target:
+    if not target.classes:
+        return target
+    classes = tuple(target.classes[k] for k in np.flatnonzero(target.counts))
+    return Target(target.name, renumbered(target.values), classes)
 
 
 def _ids(data: Dataset) -> Column:
     ids = data.column("id")
-    plain = not is_numeric(ids) and all(0 < len(each) < 16 and each.isdecimal() for each in data.ids)
+    plain = not is_numeric(ids) and all(
+        0 < len(each) < 16 and each.isdecimal() for each in data.ids
+    )
     return np.array(list(map(int, data.ids))) if plain else ids
 
 
@@ -113,6 +143,8 @@ class _Units:
     def test(self, candidate: Candidate) -> _Tested:
         links = self.links(candidate.groups)
         likeness = self.curves.likeness(links)
+        if candidate.measured and likeness.correlation < _REPLICATES:
+            return _Tested(0, candidate, likeness)
         if candidate.explained is not None and likeness.z > _ALIKE:
             known = np.hstack([self.known, self.averaged(candidate.explained)])
             beyond = Residuals.of(self.scores, known).likeness(links)
@@ -145,26 +177,54 @@ class _Search:
     groups: Indices
     samples: Indices = field(init=False)
     structures: list[Structure] = field(default_factory=list)
+    tight_classes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.samples = self.groups
 
-    def take_stated(self, name: str, groups: Indices, marked: list[Candidate]) -> None:
-        """A column that the user vouches for. Of ids, it is their stems that are meant."""
-        if count(groups) == len(groups) and any(each.column == name for each in marked):
-            return
-        likeness = _Units(self.scores, self.target, self.groups).test(
-            Candidate("column", name, groups)
-        )
-        self._add("column", name, groups, "held_out", likeness.likeness)
+    def take_stated(
+        self, name: str, groups: Indices, marked: list[Candidate], insist: bool
+    ) -> None:
+        """A column that the user vouches for. Unless they `insist`, it may be past holding out."""
+        if count(groups) == len(groups) or any(each.column == name for each in self.structures):
+            if not insist or count(groups) == len(groups):
+                return
+        units = _Units(self.scores, self.target, self.groups)
+        kind: Kind = "column"
+        # Samples may be numbered afresh in each class.
+        for each in marked:
+            if each.kind == "within" and each.column == name and not insist:
+                if units.test(each).strength > _ALIKE:
+                    kind, groups = each.kind, each.groups
+        role: Role = "held_out"
+        if not insist and self.target and not _can_hold_out(self.target, groups):
+            role = self._role(groups, np.inf)
+        self._add(kind, name, groups, role, units.curves.likeness(units.links(groups)))
 
     def search(self, marked: list[Candidate], orders: list[Order]) -> None:
         sources: list[Candidate | Order] = [*marked, *orders]
         self._settle(sources)
-        if not self.answers.get("clusters", True) or not self._is_stated():
+        self._take_suspects(marked)
+        if not self._is_stated():
             found = clusters(self.scores, self.groups)
             if found is not None and self._take_clusters(found):
                 self._settle(sources)
+
+    def _take_suspects(self, marked: list[Candidate]) -> None:
+        """Many labels that each go with one target, however little alike their curves are."""
+        if not self.target or any(each.role == "held_out" for each in self.structures):
+            return
+        taken, values = {each.column for each in self.structures}, by_column(self.target.values)
+        for each in sorted(marked, key=lambda each: count(each.groups)):
+            size = count(each.groups)
+            if each.kind != "column" or each.measured or each.column in taken or size < _PLENTY:
+                continue
+            chance = (np.bincount(values).max() / len(values)) ** (len(values) - size)
+            pure = count(crossed(each.groups, values)) == size
+            if pure and chance < 1e-3 and _can_hold_out(self.target, each.groups):
+                likeness = _Units(self.scores, self.target, self.groups).test(each).likeness
+                if self._add("column", each.column, each.groups, "held_out", likeness):
+                    return
 
     def _is_stated(self) -> bool:
         return any(each.stated and each.kind == "column" for each in self.structures)
@@ -190,7 +250,7 @@ class _Search:
         """Whether it made the groups coarser."""
         if isinstance(test.source, Order):
             return self._take_order(test.source, test, units)
-        kind, name, groups, _ = test.source
+        kind, name, groups, *_ = test.source
         association = units.goes_with_target(units.links(groups))
         return self._add(kind, name, groups, self._role(groups, association), test.likeness)
 
@@ -210,6 +270,8 @@ class _Search:
         if count(groups) == len(ranked):
             return False
         role = self._role(groups, max(association, 0))
+        if role == "held_out" and self._is_stated() and not self.answers.get("runs"):
+            role = "checked"
         likeness = units.curves.likeness(SameGroup(found))
         return self._add("runs", order.column, groups, role, likeness)
 
@@ -232,14 +294,19 @@ class _Search:
             whole = _classes_in_one(self.target, groups)[self.target.values]
             if whole.any():
                 alone = np.where(whole, len(groups) + np.arange(len(groups)), groups)
-                self.structures += mirrors.tight_classes(groups, whole, self.answers)
+                self.tight_classes = tuple(
+                    self.target.classes[k] for k in np.unique(self.target.values[whole])
+                )
                 groups = renumbered(alone)
         if count(merged(groups, self.groups)) == count(self.groups):
             return False
         links = units.links(groups)
         role = self._role(groups, max(units.goes_with_target(links), 0))
         twins = np.bincount(groups).max() <= max(2, len(groups) / 20)
-        role = "held_out" if twins and role == "harmless" else role
+        if twins and role == "harmless":
+            role = "held_out"
+        elif role != "held_out" and np.mean(np.bincount(groups)[groups] > 1) < 0.8:
+            return False
         return self._add("clusters", "", groups, role, units.curves.likeness(links))
 
     def _role(self, groups: Indices, association: float) -> Role:

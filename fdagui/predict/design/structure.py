@@ -2,6 +2,8 @@
 
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from fdagui.data import Indices, Record
 
 Kind: TypeAlias = Literal["column", "within", "id", "target", "runs", "clusters", "drift"]
@@ -9,10 +11,12 @@ Kind: TypeAlias = Literal["column", "within", "id", "target", "runs", "clusters"
 amount of the target; runs in the order of the rows or of a column; tight clusters; and classes
 that are stretches of a drift."""
 
-Role: TypeAlias = Literal["held_out", "harmless", "compared_within", "confounded", "denied"]
-"""Its groups are kept whole in every split; it does not go with the target; it has too few groups
-to hold out, so the score must hold inside them; it cannot be told from the target; or the user
-says that it means nothing."""
+Role: TypeAlias = Literal[
+    "held_out", "checked", "compared_within", "confounded", "harmless", "denied"
+]
+"""Its groups are kept whole in every split; the user's groups are, and a second validation keeps
+these whole; it has too few groups to hold out, so the score must hold inside them; it cannot be
+told from the target; it does not go with the target; or the user says that it means nothing."""
 
 
 class Structure(Record):
@@ -56,6 +60,18 @@ class Design(Record):
     """The independent units, which no split may part."""
     structures: tuple[Structure, ...] = ()
     """The finest first."""
+    tight_classes: tuple[str, ...] = ()
+    """Classes that are one tight cluster each."""
+
+    def positions(self, rows: Indices) -> Indices:
+        """Where rows of the Dataset are in `rows`."""
+        return np.searchsorted(self.rows, rows)
+
+    @property
+    def sample_column(self) -> str | None:
+        """The column that marks replicates, if one does."""
+        held_out = self.having("held_out")
+        return next((each.column for each in held_out if each.kind in ("column", "within")), None)
 
     def having(self, *roles: Role) -> list[Structure]:
         return [structure for structure in self.structures if structure.role in roles]

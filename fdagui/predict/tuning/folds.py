@@ -67,12 +67,17 @@ class FoldData:
     """Whether each fold must keep its inner predictions."""
     stage: str = ""
     """Goes before each progress message."""
+    balanced: bool = False
+    """Whether each class counts equally, however rare."""
 
     def held_out(self, outputs: Sequence[Array], rows: Indices) -> HeldOut:
         """Each split's outputs, stacked. `rows` are the curves' rows in the Dataset."""
         tested = np.concatenate([split.test for split in self.splits])
         truth, groups = self.target[tested], self.groups[tested]
-        return HeldOut(rows[tested], truth, np.concatenate(outputs), groups, len(self.splits) > 1)
+        overlapping = len(self.splits) > 1
+        return HeldOut(
+            rows[tested], truth, np.concatenate(outputs), groups, overlapping, self.balanced
+        )
 
 
 @contextmanager
@@ -142,7 +147,8 @@ def run_fold(job: FoldJob, monitor: Monitor, units: float) -> FoldFit:
     task = Task(fold_data.seed, fold_data.groups[split.train], monitor)
     # A final model of numbers needs held-out errors for its prediction intervals.
     keep = fold_data.blending or (job.final and not fold_data.target.classes)
-    tuned = search(grid, split.train, fold_data.target[split.train], task, units, keep)
+    known = fold_data.target[split.train]
+    tuned = search(grid, split.train, known, task, units, keep, fold_data.balanced)
     branch, chain = grid.branches[tuned.best[0]], tuned.chain
     outputs: Array = np.empty((0, chain.class_count or 1))
     if len(split.test):

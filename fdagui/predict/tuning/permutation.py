@@ -40,6 +40,7 @@ def _shuffled_loss(
         labelled.splits(target),
         None,
         stage=stage,
+        balanced=labelled.balanced,
     )
     alone = Workers(monitor, threaded=False)
     if recipe:
@@ -47,7 +48,7 @@ def _shuffled_loss(
     else:
         tried = list(try_candidates(candidates_for(labelled)[0], fold_data, alone, units, []))
         outputs = blended_outputs(tried, fold_data)
-    return float(fold_data.held_out(outputs, labelled.rows).losses.mean())
+    return fold_data.held_out(outputs, labelled.rows).loss
 
 
 def shuffled(target: Target, groups: Indices, rng: np.random.Generator) -> Target:

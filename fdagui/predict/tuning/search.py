@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from fdagui.data import Array, Indices, InputError, Mask, Target
+from fdagui.data import Array, Indices, Mask, Target
 from fdagui.plugin import Data, Step, Task
+from fdagui.predict.design.groups import renumbered
+from fdagui.predict.tuning.choice import choose
 from fdagui.predict.tuning.grid import Branch, ParameterGrid
 from fdagui.predict.validation.labelled import present_classes
-from fdagui.predict.validation.splits import Split, can_be_held_out, inner_splits, renumbered
+from fdagui.predict.validation.splits import Split, can_be_held_out, inner_splits
 from fdagui.recipes.chain import Chain, FittedStep, Unanimous, as_input, fit_steps
-from fdagui.recipes.probabilities import fit_sharpness, softmax
-
-_TIE = 1e-9
+from fdagui.recipes.probabilities import fit_sharpness
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ def search(
     task: Task,
     units: float,
     keep_held_out: bool,
+    balanced: bool = False,
 ) -> TunedChain:
     """`target` and `task.groups` belong to `rows`. Reports `units` of progress."""
     class_count = len(target.classes)
@@ -48,9 +49,9 @@ def search(
         return TunedChain(Chain(steps, learned, class_count), None, None, (0,) * len(grid.shape))
     uncalibrated = bool(class_count) and not grid.predictor.calibrated
     refit_units, losses, scores, tested = units, None, None, None
-    best, sharpness = _defaults(grid), 1.0
+    best, sharpness, offsets = _defaults(grid), 1.0, None
     start = None
-    if math.prod(grid.shape) > 1 or uncalibrated or keep_held_out:
+    if math.prod(grid.shape) > 1 or uncalibrated or keep_held_out or balanced:
         tested = can_be_held_out(target, groups) & (groups.max() > 0)
     if tested is not None and tested.any():
         refit_units = units / 5
@@ -60,18 +61,18 @@ def search(
         else:
             all_scores = _cross_validated(grid, rows, target, task, units - refit_units)
         all_scores = all_scores if tested.all() else all_scores[:, tested]
-        position, losses, sharpness = _choose(grid, all_scores, target[np.flatnonzero(tested)])
-        best, scores = (
-            tuple(map(int, np.unravel_index(position, grid.shape))),
-            all_scores[position],
+        position, losses, sharpness, offsets = choose(
+            grid, all_scores, target[np.flatnonzero(tested)], groups[tested], balanced
         )
+        best = tuple(map(int, np.unravel_index(position, grid.shape)))
+        scores = all_scores[position] if offsets is None else all_scores[position] + offsets
     branch = grid.branches[best[0]]
     start = start or Branch(branch.steps, take(branch.data, rows))
     settings = [level[index] for level, index in zip(grid.levels, best[1:], strict=True)]
     steps = start.steps + fit_steps(
         settings[len(start.steps) - len(branch.steps) :], start.data, target, task
     )
-    chain = Chain(steps, learned, class_count, sharpness)
+    chain = Chain(steps, learned, class_count, sharpness, offsets)
     if uncalibrated and scores is None:
         own = chain.scores(start.data, len(start.steps))
         chain = replace(chain, sharpness=float(fit_sharpness(own.T[None], target.values)[0]))
@@ -169,31 +170,6 @@ def _closed_form(
         walks = [_walk(grid.levels[-1:], shared.data, target, None, quiet)]
     scores = np.array([leaf for walk in walks for leaf in walk], dtype=np.float64)
     return scores.reshape(math.prod(grid.shape), len(rows), -1), shared
-
-
-def _choose(grid: ParameterGrid, scores: Array, target: Target) -> tuple[int, Array, float]:
-    """The first setting of least loss; among classifiers that tie, the best Brier score."""
-    if target.classes:
-        losses = (scores.argmax(axis=2) != target.values).mean(axis=1)
-    elif grid.predictor.loss == "absolute":
-        losses = np.abs(scores[:, :, 0] - target.values).mean(axis=1)
-    else:
-        losses = np.sqrt(((scores[:, :, 0] - target.values) ** 2).mean(axis=1))
-    losses[~np.isfinite(scores.sum(axis=(1, 2)))] = np.inf
-    if not np.isfinite(losses.min()):
-        raise InputError(f"'{grid.text}' gave answers that are not finite numbers.")
-    tied = np.flatnonzero(losses <= losses.min() * (1 + _TIE))
-    if not target.classes:
-        return int(tied[0]), losses.reshape(grid.shape), 1.0
-    # With curves on the last axis, sums over a few classes vectorise.
-    rivals = np.ascontiguousarray(scores[tied].transpose(0, 2, 1))
-    sharpness = (
-        np.ones(len(tied)) if grid.predictor.calibrated else fit_sharpness(rivals, target.values)
-    )
-    errors = softmax(rivals * sharpness[:, None, None], axis=1) - target.matrix.T
-    brier = (errors**2).sum(axis=1).mean(axis=1)
-    winner = int(np.argmax(brier <= brier.min() + 1e-6))
-    return int(tied[winner]), losses.reshape(grid.shape), float(sharpness[winner])
 
 
 def _spread(chain: Chain, scores: Array | None, tested: Mask | None) -> Array | None:

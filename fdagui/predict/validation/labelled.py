@@ -1,5 +1,6 @@
 """A data set made ready for one plan: the curves to use, the target, the groups and the splits."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,17 +15,18 @@ from fdagui.data import (
     Target,
     counted,
     listing,
+    within,
 )
 from fdagui.data.columns import is_numeric
+from fdagui.data.remarks import Note
+from fdagui.predict.design import wording
+from fdagui.predict.design.groups import groups_per_class, renumbered
+from fdagui.predict.design.length import Lengths, telling_lengths
+from fdagui.predict.design.measure import design_of
+from fdagui.predict.design.structure import Design
 from fdagui.predict.validation import splits
-from fdagui.predict.validation.groups import (
-    KEPT_TOGETHER,
-    by_column,
-    find_groups,
-    identical,
-    replicate_column,
-)
-from fdagui.predict.validation.settings import NO_GROUPS, Plan
+from fdagui.predict.validation.balance import is_balanced
+from fdagui.predict.validation.settings import Plan
 from fdagui.predict.validation.splits import Split
 from fdagui.recipes.defaults import usable_curves
 
@@ -45,10 +47,23 @@ class LabelledCurves(Record, saved_as="Study"):
     """All but a fixed test set."""
     group_column: str | None
     notes: tuple[str, ...]
+    design: Design | None = None
+    """Of all the labelled curves, excluded ones too. Results of version 0.1 have none."""
+    lengths: Lengths | None = None
+    """Set if a record's length goes with the target."""
+    balanced: bool = False
+    """Whether each class counts equally."""
 
     @cached_property
     def curves(self) -> AnyCurves:
-        return usable_curves(self.data, self.rows)
+        return self.curves_at(self.rows)
+
+    def curves_at(self, rows: Indices) -> AnyCurves:
+        """Rows of `data` as methods get them: without gaps, and cut if length would tell."""
+        data = self.data
+        if self.lengths and self.lengths.shared:
+            data = replace(data, curves=within(data.curves, *self.lengths.shared))
+        return usable_curves(data, rows)
 
     @property
     def training_curves(self) -> AnyCurves:
@@ -84,42 +99,66 @@ class LabelledCurves(Record, saved_as="Study"):
 
 
 def prepare(
-    data: Dataset, plan: Plan, goals: tuple[Goal, ...] = (), validate: bool = True
+    data: Dataset,
+    plan: Plan,
+    goals: tuple[Goal, ...] = (),
+    validate: bool = True,
+    stretched: bool = False,
 ) -> LabelledCurves:
-    """`goals` are those that the recipes can serve; `validate` is False for a plain fit."""
-    rows, target, notes = _labelled(data, plan, goals)
-    curves = usable_curves(data, rows)
-    training = np.arange(len(rows))
-    if plan.test:
-        training = np.flatnonzero(~data.matching(plan.test)[rows])
-        if len(training) in (0, len(rows)):
-            side = "test" if len(training) else "learn from"
-            raise InputError(f"The test set {plan.test} leaves no labelled curves to {side}.")
-    # Only training curves decide the groups: a test set has no part in any choice.
+    """`goals` are those that the recipes can serve; `validate` is False for a plain fit.
+
+    `stretched` says that the recipes put each curve on its own length, and so need all of it.
+    """
+    rows, everyone, notes = _labelled(data, plan, goals)
+    target = present_classes(everyone[rows])[0]
+    in_test = data.matching(plan.test) if plan.test else np.zeros(len(data), dtype=bool)
+    training = np.flatnonzero(~in_test[rows])
+    if plan.test and len(training) in (0, len(rows)):
+        side = "test" if len(training) else "learn from"
+        raise InputError(f"The test set {plan.test} leaves no labelled curves to {side}.")
     known = target[training]
     _check_target(known)
-    column = _group_column(data, plan, rows[training], known, notes)
-    groups: Indices = np.arange(len(rows)) + len(rows)
-    groups[training], group_notes = find_groups(
-        curves[training] if plan.test else curves,
-        known,
-        None if column is None else data.column(column)[rows[training]],
-        look_for_twins=plan.group is None and column is None,
-    )
-    notes += group_notes
+    ignored = plan.test.partition("=")[0].strip() if plan.test else ""
+    design = learned = design_of(data, everyone, plan.group, ignored=ignored)
+    groups = design.groups[design.positions(rows)]
     if plan.test:
-        notes += _group_test_set(data, rows, curves, training, column, groups)
-    groups = splits.renumbered(groups)
+        # Only training curves decide their groups: a test set has no part in any choice.
+        learned = design_of(data, everyone, plan.group, ~in_test, ignored)
+        groups = design.samples[design.positions(rows)] + len(data)
+        groups[training] = learned.groups[learned.positions(rows[training])]
+    groups = renumbered(groups)
+    notes += wording.notes(learned)
     if validate and not plan.test:
         notes += _check_splittable(target, groups, plan)
-    labelled = LabelledCurves(data, plan, rows, target, groups, training, column, tuple(notes))
-    vars(labelled)["curves"] = curves
-    return labelled
+    lengths = None
+    if data.answers.get("length") is not False:
+        given = data.curves if len(training) == len(data) else data.curves[rows[training]]
+        lengths = telling_lengths(given, known)
+    if balanced := is_balanced(known, plan.balance):
+        text = (
+            "Each class counts equally in tuning, in the decision and in the headline. "
+            "Probabilities assume that the classes are equally common."
+        )
+        notes.append(Note("balanced", text))
+    return LabelledCurves(
+        data,
+        plan,
+        rows,
+        target,
+        groups,
+        training,
+        learned.sample_column,
+        tuple(notes),
+        design,
+        Lengths(None, stretched=True) if lengths and stretched else lengths,
+        balanced,
+    )
 
 
 def _labelled(
     data: Dataset, plan: Plan, goals: tuple[Goal, ...]
 ) -> tuple[Indices, Target, list[str]]:
+    """The rows to use, the target of every row, and notes."""
     goal = plan.goal or (goals[0] if len(goals) == 1 else None)
     name = data.column_name(plan.target)
     if goal == "regression" and not plan.goal and not _is_mostly_numbers(data, name):
@@ -147,7 +186,7 @@ def _labelled(
             f"({data.named(unlabelled)}): left out of training and scoring, and predicted."
         )
     rows = np.flatnonzero(included & target.known)
-    return rows, present_classes(target[rows])[0], notes
+    return rows, target, notes
 
 
 def _is_mostly_numbers(data: Dataset, name: str) -> bool:
@@ -188,45 +227,6 @@ def _check_target(target: Target) -> None:
         )
 
 
-def _group_column(
-    data: Dataset, plan: Plan, rows: Indices, target: Target, notes: list[str]
-) -> str | None:
-    if plan.group is None:
-        if column := replicate_column(data, rows, target):
-            notes.append(
-                f"Curves with the same '{column}' appear to be replicates. {KEPT_TOGETHER}"
-            )
-        return column
-    if plan.group.casefold() == NO_GROUPS and plan.group not in data.columns:
-        return None
-    return "id" if plan.group.casefold() == "id" else data.column_name(plan.group)
-
-
-def _group_test_set(
-    data: Dataset,
-    rows: Indices,
-    curves: AnyCurves,
-    training: Indices,
-    column: str | None,
-    groups: Indices,
-) -> list[str]:
-    """Fill in the test curves' groups, and report what the test set shares with training."""
-    tested = np.setdiff1d(np.arange(len(rows)), training)
-    links = {"an identical curve": identical(curves)}
-    if column:
-        links[f"the same '{column}'"] = by_column(data.column(column)[rows])
-    notes = []
-    for what, linked in links.items():
-        groups[tested] = linked[tested] + len(rows)
-        if len(shared := tested[np.isin(linked[tested], linked[training])]):
-            notes.append(
-                f"{counted(len(shared), 'test curve has', 'test curves have')} {what} in the "
-                f"training set ({data.named(rows[shared])}). The test set was used as given, so "
-                "the score may be too good."
-            )
-    return notes
-
-
 def _check_splittable(target: Target, groups: Indices, plan: Plan) -> list[str]:
     count = int(groups.max()) + 1
     if count < 2:
@@ -237,7 +237,7 @@ def _check_splittable(target: Target, groups: Indices, plan: Plan) -> list[str]:
         notes.append(f"There are only {count} separate samples, so {count} folds were used.")
     if not target.classes:
         return notes
-    samples = splits.groups_per_class(target, groups)
+    samples = groups_per_class(target, groups)
     alone = listing(f"'{target.classes[position]}'" for position in np.flatnonzero(samples == 1))
     if target.counts[samples == 1].sum() > len(target) / 2 or (samples > 1).sum() < 2:
         raise InputError(

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from fdagui.data import Array, Indices, Record, Target
+from fdagui.predict.validation.balance import curve_weights
 
 Z = 1.959964
 OVERLAP = 1.4
@@ -28,6 +29,12 @@ class HeldOut(Record):
     groups: Indices
     overlapping: bool
     """False for a single test set."""
+    balanced: bool = False
+    """Whether each class counts equally in `loss`, and in the headline."""
+
+    def __getitem__(self, kept: Indices) -> "HeldOut":
+        parts = self.rows[kept], self.truth[kept], self.outputs[kept], self.groups[kept]
+        return HeldOut(*parts, self.overlapping, self.balanced)
 
     @property
     def predicted(self) -> Array:
@@ -40,6 +47,15 @@ class HeldOut(Record):
         if self.truth.classes:
             return np.asarray(self.predicted != self.truth.values, dtype=np.float64)
         return np.asarray((self.predicted - self.truth.values) ** 2)
+
+    @property
+    def weighted_losses(self) -> Array:
+        return self.losses * curve_weights(self.truth, self.balanced)
+
+    @property
+    def loss(self) -> float:
+        """The error rate or the mean squared error: what results are ranked by."""
+        return float(self.weighted_losses.mean())
 
     @cached_property
     def confusion(self) -> Indices:

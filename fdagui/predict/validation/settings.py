@@ -1,13 +1,13 @@
 """What to predict, and how to validate it."""
 
 import re
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from fdagui.data import Goal, InputError, Record, unknown
+from fdagui.predict.validation.balance import Balance
 
 Scheme: TypeAlias = Literal["kfold", "loo", "holdout"]
 
-NO_GROUPS = "none"
 MOST_REPEATS = 1_000
 MOST_PERMUTATIONS = 100_000
 
@@ -23,12 +23,15 @@ class Plan(Record, version=2):
     test: str | None = None
     """COLUMN=VALUE: a fixed test set instead of `cv`."""
     group: str | None = None
-    """A column; None finds replicates unasked; 'none' keeps only identical curves together."""
+    """A column; None measures the design; 'none' keeps only identical curves together."""
     permutations: int = 0
+    balance: Balance = "auto"
 
     def __post_init__(self) -> None:
         if self.goal not in (None, "classification", "regression"):
             raise unknown("task", str(self.goal), ("classification", "regression"))
+        if self.balance not in get_args(Balance):
+            raise unknown("balance", str(self.balance), get_args(Balance))
         for name, low, high in (
             ("repeats", 1, MOST_REPEATS),
             ("permutations", 0, MOST_PERMUTATIONS),

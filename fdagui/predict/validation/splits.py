@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fdagui.data import Indices, InputError, Mask, Target
+from fdagui.predict.design.groups import groups_per_class as groups_per_class
+from fdagui.predict.design.groups import renumbered as renumbered
 
 INNER_FOLDS = 5
 
@@ -12,25 +14,6 @@ INNER_FOLDS = 5
 class Split(NamedTuple):
     train: Indices
     test: Indices
-
-
-def renumbered(groups: Indices) -> Indices:
-    """The same grouping, numbered from 0 without holes."""
-    return (np.cumsum(np.bincount(groups) > 0) - 1)[groups]
-
-
-def merged(first: Indices, second: Indices) -> Indices:
-    """The finest grouping in which the groups of both stay whole."""
-    labels = np.arange(len(first))
-    while True:
-        before = labels
-        for groups in (first, second):
-            lowest = np.full(len(labels), len(labels))
-            np.minimum.at(lowest, groups, labels)
-            labels = lowest[groups]
-        labels = labels[labels]
-        if np.array_equal(labels, before):
-            return renumbered(labels)
 
 
 def kfold(target: Target, groups: Indices, folds: int, rng: np.random.Generator) -> list[Split]:
@@ -72,11 +55,6 @@ def inner_splits(target: Target, groups: Indices, seed: int) -> list[Split]:
         return splits
     tests = (np.isin(np.arange(len(groups)), split.test) & testable for split in splits)
     return [_split(test) for test in tests if test.any()]
-
-
-def groups_per_class(target: Target, groups: Indices) -> Indices:
-    pairs = np.unique(groups * len(target.classes) + target.values)
-    return np.bincount(pairs % len(target.classes), minlength=len(target.classes))
 
 
 def can_be_held_out(target: Target, groups: Indices) -> Mask:

@@ -1,0 +1,90 @@
+"""A design in a lab scientist's words."""
+
+import numpy as np
+
+from fdagui.data import Indices, counted
+from fdagui.data.remarks import Note
+from fdagui.predict.design.groups import count
+from fdagui.predict.design.structure import Design, Structure
+
+
+def description(design: Design) -> str:
+    """Such as '20 samples (Patient) × 5 curves, in 4 batches (Day)'."""
+    shown = [each for each in design.structures if each.role != "denied" and each.kind != "drift"]
+    first = next((each for each in shown if each.role == "held_out"), None)
+    if first is None:
+        words = f"{counted(count(design.copies), 'independent curve')}"
+    else:
+        words = (
+            f"{counted(count(first.groups), 'sample')} ({source(first)}) × {_sizes(first.groups)}"
+        )
+    larger = [
+        f"{counted(count(each.groups), 'batch', 'batches')} ({source(each)})"
+        for each in shown
+        if each is not first
+    ]
+    return f"{words}, in {' and '.join(larger)}" if larger else words
+
+
+def _sizes(groups: Indices) -> str:
+    sizes = np.bincount(groups)
+    low, high = int(sizes.min()), int(sizes.max())
+    return counted(high, "curve") if low == high else f"{low}–{high} curves"
+
+
+def source(structure: Structure) -> str:
+    """Where a structure was seen, in a few words."""
+    name = structure.column
+    return {
+        "column": name,
+        "within": f"{name}, in each class",
+        "id": "from the ids" if name == "id" else f"from {name}",
+        "target": f"same {name}",
+        "runs": f"close in {name}" if name else "adjacent rows",
+        "clusters": "tight clusters",
+        "drift": "drift",
+    }[structure.kind]
+
+
+def members(structure: Structure) -> str:
+    """Such as "curves with the same 'Patient'"."""
+    name = structure.column
+    return {
+        "column": f"curves with the same '{name}'",
+        "within": f"curves of one class with the same '{name}'",
+        "id": "curves with similar ids" if name == "id" else f"curves with a similar '{name}'",
+        "target": f"curves with the same '{name}'",
+        "runs": f"curves that are close in '{name}'" if name else "curves in adjacent rows",
+        "clusters": "curves of one tight cluster",
+        "drift": "curves that were measured close in time",
+    }[structure.kind]
+
+
+def notes(design: Design) -> list[str]:
+    """What was kept together."""
+    found: list[str] = []
+    if repeats := len(design.rows) - count(design.copies):
+        text = (
+            f"{counted(repeats, 'curve repeats', 'curves repeat')} another exactly. "
+            "Identical curves were kept together in every split."
+        )
+        found.append(Note("identical", text))
+    for place, each in enumerate(design.having("held_out")):
+        size, who = count(each.groups), members(each)
+        if each.stated:
+            text = f"As you said, {who} were kept together in every split ({size:,} groups)."
+        else:
+            what = counted(size, "batch", "batches") if place else counted(size, "sample")
+            text = (
+                f"{who[0].upper()}{who[1:]} appear to be {'from' if place else 'replicates of'} "
+                f"{what}. They were kept together in every split; {to_answer(each.key, False)} "
+                "undoes this."
+            )
+        found.append(Note("kept_together", text))
+    return found
+
+
+def to_answer(key: str, answer: bool) -> str:
+    """How the command line says it."""
+    said = f"{key}={'yes' if answer else 'no'}"
+    return f"--answer {said}" if key.isidentifier() else f'--answer "{said}"'
