@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdagui.data import Array, Indices, Target
+from fdagui.data import Array, Dataset, Indices, Target
 from fdagui.data.columns import Column, is_missing, is_numeric
 from fdagui.predict.design.groups import by_column, count, crossed, leaders
 from fdagui.predict.design.likeness import trend
@@ -156,3 +156,14 @@ def dates_in(column: Column) -> Array | None:
         return " ".join(part.zfill(6) for part in _PART.findall(" ".join(filter(None, parts))))
 
     return np.unique([key(date) for date in found], return_inverse=True)[1].astype(np.float64)
+
+
+def marked_test_sets(data: Dataset) -> list[str]:
+    """Conditions such as 'split=test', for the columns that seem to mark a test set."""
+    return [
+        f"{name}={value}"
+        for name, column in data.columns.items()
+        if not is_numeric(column) and "=" not in name
+        for value in ("test", "Test", "TEST", "validation", "Validation")
+        if 0 < np.count_nonzero(column == value) < len(column)
+    ]

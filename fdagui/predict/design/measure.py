@@ -14,7 +14,7 @@ import numpy as np
 from fdagui.data import Array, Dataset, Indices, Mask, Target
 from fdagui.data.columns import Column, is_numeric
 from fdagui.predict.design import candidates, mirrors
-from fdagui.predict.design.candidates import Candidate, Order
+from fdagui.predict.design.candidates import Candidate, Order, marked_test_sets
 from fdagui.predict.design.clusters import clusters
 from fdagui.predict.design.groups import (
     by_column,
@@ -61,7 +61,7 @@ def design_of(
     'none' keeps only identical curves together. The column `ignored` is no candidate.
     """
     chosen = np.ones(len(data), dtype=bool) if among is None else among.copy()
-    chosen[[row for row in data.excluded if _is_blank(data, row)]] = False
+    chosen[[row for row in data.excluded if is_blank(data, row)]] = False
     rows = np.flatnonzero(chosen & target.known if target else chosen)
     target = _of_present_classes(target[rows]) if target and len(rows) else None
     search = group is None or group.casefold() != NO_GROUPS or group in data.columns
@@ -70,11 +70,13 @@ def design_of(
         answers["id" if group.casefold() == "id" else data.column_name(group)] = True
     curves = usable_curves(data, rows)
     copies = identical(curves)
+    tests = (condition.partition("=")[0] for condition in marked_test_sets(data))
+    skipped = {name.casefold() for name in (ignored, *tests, target.name if target else "")}
     columns = {
         name: column[rows]
         for name, column in {**data.columns, "id": _ids(data)}.items()
         if (answers.get(name) and (name == group or name != (target and target.name)))
-        or name.casefold() not in (target and target.name.casefold(), ignored.casefold())
+        or name.casefold() not in skipped
     }
     if not search or len(rows) < 2:
         return Design(rows, copies, copies, copies)
@@ -89,7 +91,7 @@ def design_of(
     return Design(rows, copies, found.samples, found.groups, tuple(structures), found.tight_classes)
 
 
-def _is_blank(data: Dataset, row: int) -> bool:
+def is_blank(data: Dataset, row: int) -> bool:
     return bool(np.isnan(data.curves.curve(row)[1]).all(axis=1).any())
 
 
@@ -186,16 +188,16 @@ class _Search:
         self, name: str, groups: Indices, marked: list[Candidate], insist: bool
     ) -> None:
         """A column that the user vouches for. Unless they `insist`, it may be past holding out."""
-        if count(groups) == len(groups) or any(each.column == name for each in self.structures):
-            if not insist or count(groups) == len(groups):
-                return
+        mirrored = not insist and any(each.column == name for each in self.structures)
+        if mirrored or count(groups) == len(groups):
+            return
         units = _Units(self.scores, self.target, self.groups)
         kind: Kind = "column"
         # Samples may be numbered afresh in each class.
         for each in marked:
-            if each.kind == "within" and each.column == name and not insist:
-                if units.test(each).strength > _ALIKE:
-                    kind, groups = each.kind, each.groups
+            afresh = each.kind == "within" and each.column == name and not insist
+            if afresh and units.test(each).strength > _ALIKE:
+                kind, groups = each.kind, each.groups
         role: Role = "held_out"
         if not insist and self.target and not _can_hold_out(self.target, groups):
             role = self._role(groups, np.inf)
@@ -239,9 +241,12 @@ class _Search:
             for test in sorted(tests, key=lambda test: -test.strength):
                 if test.strength < _ALIKE:
                     return
-                if not self._take(test, units):
-                    sources[:] = [each for each in sources if each is not test.source]
-                elif count(self.groups) < len(units.first):
+                scores = self.scores
+                self._take(test, units)
+                if count(self.groups) < len(units.first):
+                    break
+                sources[:] = [each for each in sources if each is not test.source]
+                if self.scores is not scores:
                     break
             else:
                 return
@@ -282,10 +287,9 @@ class _Search:
         if reach < 2 or not once_each or any(each.kind == "drift" for each in self.structures):
             return
         near, far = (units.curves.likeness(Neighbours(ranked, r)) for r in (reach // 2, reach))
-        if far.z > _ALIKE and far.correlation > 0.6 * near.correlation:
-            if not steps_at_changes(units.scores[ranked], classes):
-                assert self.target
-                self._add("drift", order.column, self.target.values, "confounded", far)
+        drifts = far.z > _ALIKE and far.correlation > 0.6 * near.correlation
+        if self.target and drifts and not steps_at_changes(units.scores[ranked], classes):
+            self._add("drift", order.column, self.target.values, "confounded", far)
 
     def _take_clusters(self, groups: Indices) -> bool:
         units = _Units(self.scores, self.target, self.groups)
@@ -330,6 +334,9 @@ class _Search:
         if kind == "runs" and role == "harmless" and self.structures:
             return False
         self.structures.append(Structure(kind, name, groups, role, found.correlation, bool(answer)))
+        if role == "denied":
+            # Or the same likeness would be found again under another name.
+            self.scores = self.scores - means(self.scores, groups)[groups]
         if role != "held_out":
             return False
         first = not any(each.role == "held_out" for each in self.structures[:-1])

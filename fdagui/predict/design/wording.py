@@ -1,9 +1,10 @@
 """A design in a lab scientist's words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from fdagui.data import Indices, counted
-from fdagui.data.remarks import Note
+from fdagui.data import Indices, Note, Question, counted, listing
 from fdagui.predict.design.groups import count
 from fdagui.predict.design.structure import Design, Structure
 
@@ -88,3 +89,48 @@ def to_answer(key: str, answer: bool) -> str:
     """How the command line says it."""
     said = f"{key}={'yes' if answer else 'no'}"
     return f"--answer {said}" if key.isidentifier() else f'--answer "{said}"'
+
+
+def question(structure: Structure) -> Question:
+    """What the user is asked, where the conclusion hangs on a structure."""
+    size, name = count(structure.groups), structure.column
+    if structure.kind == "drift":
+        text = "Were the classes measured one after the other, in this order?"
+        return Question("drift", text, "Yes: in this order", "No: they were sorted afterwards")
+    what = {
+        "clusters": f"The curves form {size:,} tight clusters. Is each",
+        "runs": f"The curves come in {size:,} runs of similar ones, "
+        f"{f'along {name!r}' if name else 'row after row'}. Is each",
+        "id": f"The names in '{name}' form {size:,} groups. Is each",
+    }.get(structure.kind, f"Is each value of '{name}'")
+    return Question(
+        structure.key,
+        f"{what} one sample, animal or batch?",
+        "Yes: they belong together",
+        "No: each curve stands alone",
+    )
+
+
+def asking(question: Question) -> str:
+    return f"{question.text} Say so with {to_answer(question.key, True)}, or =no."
+
+
+def confounding(structure: Structure, target: str) -> str:
+    if structure.kind == "drift":
+        return (
+            "The curves drift along their order, and the classes follow one another in it, so "
+            f"drift cannot be told from {target}."
+        )
+    who = members(structure)
+    return (
+        f"{who[0].upper()}{who[1:]} have the same {target}, and some classes have no other, so a "
+        f"difference between those {count(structure.groups):,} groups cannot be told from {target}."
+    )
+
+
+def tight_classes(names: Sequence[str]) -> str:
+    each = "each form" if len(names) > 1 else "form"
+    return (
+        f"The curves of {listing(map(repr, names))} {each} one tight cluster. A strong effect looks "
+        "like that, but so do repeated measurements of a single sample."
+    )

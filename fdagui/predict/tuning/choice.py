@@ -90,7 +90,7 @@ def _for_classes(
 
 
 def _smaller(grid: ParameterGrid, best: int, losses: Array) -> Indices:
-    """The settings with fewer components or points than `best`: the fewest, then the best, first."""
+    """The settings with fewer components or points than `best`, by size and then by loss."""
     sizes = np.zeros(grid.shape)
     for axis, level in enumerate(grid.levels, 1):
         for name in _SIZES:

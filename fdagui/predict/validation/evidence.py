@@ -1,0 +1,57 @@
+"""Whether held-out predictions show anything."""
+
+import math
+
+import numpy as np
+
+from fdagui.data import Indices, Target
+from fdagui.predict.design.groups import by_column, count, crossed, groups_per_class, means
+from fdagui.predict.validation.metrics import HeldOut, scores
+
+_FEWEST_LABELLINGS = 20
+"""Among fewer, even the best is no rarer than one in twenty."""
+_TUNED = 2.0
+"""The best of many settings must clear guessing with its variance widened by this."""
+
+
+def beats_guessing(held_out: HeldOut, tuned: bool = False) -> bool:
+    """Whether the 95% interval does. `tuned` is for the predictions that chose the setting."""
+    if held_out.overlapping and too_few(held_out.truth, held_out.groups):
+        return False
+    found, reach = scores(held_out), _TUNED**0.5 if tuned else 1
+    if not held_out.truth.classes:
+        # The interval of R² is symmetric in the logarithm of 1 − R².
+        r2 = found.get("r2")
+        left = math.log(max(1 - r2.value, 1e-30)) if r2 else 0
+        return bool(r2 and left + reach * (math.log(max(1 - r2.low, 1e-30)) - left) < 0)
+    counted = "auc" if held_out.balanced else "accuracy"
+    return any(
+        score.value - reach * (score.value - score.low) > score.chance
+        for name, score in found.items()
+        if name in (counted, "balanced_accuracy")
+    )
+
+
+def too_few(target: Target, groups: Indices) -> bool:
+    """Whether samples with one target each are so few that chance could label them perfectly."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    size = count(groups)
+    if size > 2 * _FEWEST_LABELLINGS or count(crossed(groups, by_column(target.values))) > size:
+        return False
+    if not target.classes:
+        return math.factorial(size) / 2 < _FEWEST_LABELLINGS
+    sizes = [each for each in groups_per_class(target, groups).tolist() if each]
+    # Classes of one size can swap names, and the labelling is the same.
+    alike = [*sizes, *map(sizes.count, set(sizes))]
+    return math.factorial(size) / math.prod(map(math.factorial, alike)) < _FEWEST_LABELLINGS
+
+
+def holds_within(held_out: HeldOut, batches: Indices) -> bool:
+    """Whether predictions follow the target among curves of one batch."""
+    batches = np.unique(batches, return_inverse=True)[1]
+    truth, said = (
+        values - means(values, batches)[batches]
+        for values in (held_out.truth.matrix, held_out.outputs)
+    )
+    products = (truth * said).sum(axis=1)
+    return bool(products.mean() > held_out.margin(products))
