@@ -4,7 +4,7 @@ from fdagui.data.curves import AnyCurves, Axes, Curves, IrregularCurves, within
 from fdagui.data.dataset import Dataset, Source
 from fdagui.data.errors import InputError, counted, listing, unknown
 from fdagui.data.record import Array, Indices, Mask, Record, upgrade
-from fdagui.data.remarks import Caution, Note
+from fdagui.data.remarks import Caution, Note, Question
 from fdagui.data.target import Goal, Target
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "IrregularCurves",
     "Mask",
     "Note",
+    "Question",
     "Record",
     "Source",
     "Target",

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Self, TypedDict
 
+from fdagui.data.record import Record
+
 
 class Note(str):
     """A routine remark, such as a repair or an edit. It is its sentence, and has a `code`."""
@@ -23,6 +25,15 @@ class Caution(TypedDict):
 
     code: str
     text: str
+
+
+class Question(Record):
+    """What only the user knows. `Dataset.answering({key: True})` gives the answer `yes`."""
+
+    key: str
+    text: str
+    yes: str
+    no: str
 
 
 def coded(notes: Iterable[str], code: str) -> tuple[Note, ...]:

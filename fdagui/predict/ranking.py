@@ -32,7 +32,7 @@ def comparable(one: Result, other: Result) -> bool:
 
 def within_noise(first: HeldOut, second: HeldOut) -> bool:
     """Whether the 95% interval of the paired difference in loss includes zero."""
-    differences = first.losses - second.losses
+    differences = first.weighted_losses - second.weighted_losses
     # As in McNemar's test, half an error's allowance keeps a handful of curves from deciding.
     allowance = 1 / first.samples() if first.truth.classes else 0
     return bool(abs(differences.mean()) <= first.margin(differences) + allowance / 2)
@@ -43,7 +43,10 @@ def standing(result: Result, best: Result) -> str:
         return "best"
     if not comparable(result, best):
         return "other splits"
-    return "within noise of the best" if within_noise(result.held_out, best.held_out) else "worse"
+    pair = result.ranked_on, best.ranked_on
+    if not np.array_equal(pair[0].rows, pair[1].rows):
+        pair = result.held_out, best.held_out
+    return "within noise of the best" if within_noise(*pair) else "worse"
 
 
 def ranking(results: Sequence[Result], names: Sequence[str] = ()) -> Table:
@@ -52,6 +55,16 @@ def ranking(results: Sequence[Result], names: Sequence[str] = ()) -> Table:
     ranked = sorted(zip(results, labels, strict=True), key=lambda pair: pair[0].loss)
     best = ranked[0][0]
     main, second = ("accuracy", "auc") if best.task == "classification" else ("rmse", "r2")
+    main = "balanced_accuracy" if best.held_out.balanced else main
+    caption = (
+        "Differences are judged curve by curve on shared splits. The top score of many is "
+        "somewhat lucky, so do not quote it as that recipe's own."
+    )
+    if best.checks.training:
+        caption = (
+            f"These {len(results)} recipes are ranked by folds of the training curves, so that the "
+            "test set has no part in the choice. The scores are those on the test set."
+        )
     cells: list[tuple[Cell, ...]] = [
         (
             label,
@@ -66,8 +79,7 @@ def ranking(results: Sequence[Result], names: Sequence[str] = ()) -> Table:
         "Comparison",
         ("Recipe", METRIC_NAMES[main], "95% from", "95% to", METRIC_NAMES[second], "Standing"),
         tuple(cells),
-        "Differences are judged curve by curve on shared splits. The top score of many is "
-        "somewhat lucky, so do not quote it as that recipe's own.",
+        caption,
         key="ranking",
     )
 

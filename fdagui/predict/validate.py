@@ -8,6 +8,7 @@ import numpy as np
 from fdagui.data import Array, Dataset, Goal, InputError, Note
 from fdagui.plugin import Cancelled, Context, Result
 from fdagui.plugin.task import Monitor
+from fdagui.predict.checking import checks_for, in_training
 from fdagui.predict.explain.results import result_of, result_so_far
 from fdagui.predict.explain.tuning import tuning_plots
 from fdagui.predict.model.final_fit import FinalFit
@@ -16,6 +17,8 @@ from fdagui.predict.tuning import auto
 from fdagui.predict.tuning.folds import FoldData, RecipeFits, fit_folds
 from fdagui.predict.tuning.permutation import shuffled_losses
 from fdagui.predict.validated import ValidatedRecipe
+from fdagui.predict.validation.balance import Balance
+from fdagui.predict.validation.checks import Checks
 from fdagui.predict.validation.labelled import LabelledCurves, prepare
 from fdagui.predict.validation.settings import Plan
 from fdagui.recipes.text import AUTO, Recipe, checked_recipe
@@ -29,7 +32,7 @@ def validate(
     parsed, seed, permutations = list(map(checked_recipe, recipes)), plan.seed, plan.permutations
     with workers(context.monitor, scheduler) as pool:
         pool.monitor.expect(len(parsed) * (1 + permutations))
-        labelled = prepare(data, plan, shared_goals(parsed))
+        labelled = prepare(data, plan, shared_goals(parsed), stretched=_stretched(parsed))
         fold_data = FoldData(
             labelled.curves,
             labelled.target,
@@ -37,6 +40,9 @@ def validate(
             seed,
             labelled.splits(),
             labelled.training,
+            # Beside a fixed test set, recipes are ranked by their inner predictions.
+            blending=bool(plan.test),
+            balanced=labelled.balanced,
         )
         results = []
         for recipe in parsed:
@@ -44,6 +50,9 @@ def validate(
                 found = _validated(labelled, fold_data, fit_folds(recipe, fold_data, pool, 1))
             else:
                 found = _auto(labelled, fold_data, pool, context)
+            if not pool.monitor.cancelled:
+                main = str(recipe) if recipe else _main_member(found)
+                found = replace(found, checks=checks_for(found, main, fold_data, pool))
             if permutations and not pool.monitor.cancelled:
                 found = replace(found, shuffled_losses=shuffled_losses(labelled, recipe, pool))
             results.append(result_of(found))
@@ -58,17 +67,23 @@ def fit(
     task: Goal | None = None,
     seed: int = 0,
     group: str | None = None,
+    balance: Balance = "auto",
     monitor: Monitor | None = None,
 ) -> RecipeModel:
     """Tune and fit on all the curves, with no outer validation."""
     parsed = checked_recipe(recipe)
     with workers(monitor) as pool:
         pool.monitor.expect(1)
-        labelled = prepare(
-            data, Plan(target, task, seed=seed, group=group), shared_goals([parsed]), validate=False
-        )
+        plan = Plan(target, task, seed=seed, group=group, balance=balance)
+        labelled = prepare(data, plan, shared_goals([parsed]), False, _stretched([parsed]))
         fold_data = FoldData(
-            labelled.curves, labelled.target, labelled.groups, seed, [], labelled.training
+            labelled.curves,
+            labelled.target,
+            labelled.groups,
+            seed,
+            [],
+            labelled.training,
+            balanced=labelled.balanced,
         )
         weights: Array = np.ones(1)
         if parsed:
@@ -90,6 +105,28 @@ def shared_goals(recipes: Sequence[Recipe | None]) -> tuple[Goal, ...]:
     return goals
 
 
+def _stretched(recipes: Sequence[Recipe | None]) -> bool:
+    """Whether every recipe puts each curve on its own length."""
+    return all(
+        recipe and any(getattr(step.method, "stretches", False) for step in recipe.steps)
+        for recipe in recipes
+    )
+
+
+def _main_member(found: ValidatedRecipe) -> str:
+    chain = found.final_fit.chains[0]
+    return str(next(each.recipe for each in found.candidates if each.final_fit.chains[0] is chain))
+
+
+def _checks(labelled: LabelledCurves, all_fits: Sequence[RecipeFits], weights: Array) -> Checks:
+    """The one check that costs nothing."""
+    inner = [fits.tuned.held_out for fits in all_fits]
+    if not labelled.plan.test or inner[0] is None:
+        return Checks()
+    blended = np.tensordot(weights, np.array(inner), axes=1)
+    return Checks(training=in_training(labelled, blended, labelled.groups))
+
+
 def _validated(labelled: LabelledCurves, fold_data: FoldData, fits: RecipeFits) -> ValidatedRecipe:
     held_out = fold_data.held_out([fold.outputs for fold in fits.folds], labelled.rows)
     return ValidatedRecipe(
@@ -100,6 +137,7 @@ def _validated(labelled: LabelledCurves, fold_data: FoldData, fits: RecipeFits) 
         fits.notes,
         tuple(fold.selection for fold in fits.folds if fold.selection),
         tuning_plots(fits, labelled.target),
+        checks=_checks(labelled, [fits], np.ones(1)),
     )
 
 
@@ -113,14 +151,16 @@ def _auto(
     def so_far() -> ValidatedRecipe:
         held_out = fold_data.held_out(auto.blended_outputs(tried, fold_data), labelled.rows)
         all_fits, simplest = [fits for _, fits in tried], auto.simplest(tried, labelled)
+        weights = auto.final_weights(tried, labelled)
         return ValidatedRecipe(
             labelled,
             AUTO,
             held_out,
-            FinalFit.of(labelled, all_fits, auto.final_weights(tried, labelled), held_out),
+            FinalFit.of(labelled, all_fits, weights, held_out),
             tuple(notes),
             candidates=tuple(sorted(results, key=lambda result: result.loss)),
             simplest=None if simplest is None else results[simplest],
+            checks=_checks(labelled, all_fits, weights),
         )
 
     try:

@@ -9,6 +9,8 @@ from fdagui.plugin import Plot, Result, Selection
 from fdagui.predict.model.coefficients import Coefficients, coefficients_of
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import RecipeModel
+from fdagui.predict.validation.checks import Checks
+from fdagui.predict.validation.judgement import Judgement, judge
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, Score, scores
 from fdagui.predict.validation.settings import Plan
@@ -31,6 +33,16 @@ class ValidatedRecipe(Record):
     simplest: Result | None = None
     """For Auto: the candidate that is easiest to explain among those that do about as well."""
     shuffled_losses: Array | None = None
+    checks: Checks = Checks()
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        return judge(self.labelled, self.held_out, self.checks)
+
+    @property
+    def ranked_on(self) -> HeldOut:
+        """A fixed test set has no part in any choice, so recipes are compared without it."""
+        return self.checks.training or self.held_out
 
     @property
     def plan(self) -> Plan:
@@ -59,14 +71,14 @@ class ValidatedRecipe(Record):
     @property
     def loss(self) -> float:
         """The error rate or the mean squared error: what results are ranked by."""
-        return float(self.held_out.losses.mean())
+        return self.ranked_on.loss
 
     @property
     def p_value(self) -> float | None:
         """How often shuffled targets did as well, if permutations were asked for."""
         if self.shuffled_losses is None:
             return None
-        as_good = int(np.count_nonzero(self.shuffled_losses <= self.loss * (1 + 1e-12)))
+        as_good = int(np.count_nonzero(self.shuffled_losses <= self.held_out.loss * (1 + 1e-12)))
         return (1 + as_good) / (1 + len(self.shuffled_losses))
 
     @property

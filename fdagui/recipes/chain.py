@@ -54,6 +54,8 @@ class Chain(Record):
     class_count: int
     sharpness: float = 1.0
     """Scores are multiplied by this before the softmax."""
+    offsets: Array | None = None
+    """Added to the predictor's scores, so that each class counts equally."""
 
     def __str__(self) -> str:
         return " | ".join(map(str, self.steps))
@@ -69,7 +71,8 @@ class Chain(Record):
         scores: Array = fit.predict(as_input(last.method, transformed(self.steps[start:-1], data)))
         if not np.isfinite(scores).all():
             raise InputError(f"'{self}' gave an answer that is not a finite number.")
-        return np.asarray(scores, dtype=np.float64).reshape(len(data), -1)
+        scores = np.asarray(scores, dtype=np.float64).reshape(len(data), -1)
+        return scores if self.offsets is None else scores + self.offsets
 
     def outputs(self, data: Data, start: int = 0) -> Array:
         """Probabilities as (curves, classes), or numbers as (curves, 1)."""

@@ -10,6 +10,7 @@ from fdagui.data import Dataset, Indices, InputError, Mask, Target, counted
 from fdagui.data.cells import cells_with
 from fdagui.data.columns import is_missing, is_numeric, texts
 from fdagui.data.edits import included, parse_number
+from fdagui.predict.design.candidates import marked_test_sets as marked_test_sets
 from fdagui.predict.design.groups import identical
 from fdagui.predict.design.measure import design_of
 
@@ -41,17 +42,6 @@ def likely_target(data: Dataset) -> str:
         )
 
     return min(data.columns, key=unlikeliness, default="")
-
-
-def marked_test_sets(data: Dataset) -> list[str]:
-    """Conditions such as 'split=test', for the columns that seem to mark a test set."""
-    return [
-        f"{name}={value}"
-        for name, column in data.columns.items()
-        if not is_numeric(column) and "=" not in name
-        for value in ("test", "Test", "TEST", "validation", "Validation")
-        if 0 < np.count_nonzero(column == value) < len(column)
-    ]
 
 
 def replicate_guess(data: Dataset, target: Target | None) -> str | None:

@@ -45,6 +45,7 @@ _PLENTY = 12
 """With this many groups, little is lost by keeping them whole on suspicion."""
 _FEWEST_UNITS = 6
 _FEWEST_TO_HOLD_OUT = 5
+_FEWEST_WITHOUT_TARGET = 8
 _REACHES = (1, 4, 16)
 
 
@@ -318,7 +319,7 @@ class _Search:
         many = count(joined) >= _FEWEST_TO_HOLD_OUT
         if target is None:
             # With no target, groups of a few are replicates, and larger ones are what is sought.
-            small = count(joined) >= max(_FEWEST_TO_HOLD_OUT, count(self.groups) ** 0.5 / 2)
+            small = count(joined) >= max(_FEWEST_WITHOUT_TARGET, count(self.groups) ** 0.5)
             return "held_out" if small and self.samples is self.groups else "harmless"
         if association < _GOES_WITH:
             paired = association < -_GOES_WITH and many and _can_hold_out(target, joined)

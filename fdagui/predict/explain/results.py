@@ -9,7 +9,7 @@ from fdagui.plugin.result import Request
 from fdagui.predict.explain import sections, wording
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validated import ValidatedRecipe
-from fdagui.predict.validation import score_views, verdict
+from fdagui.predict.validation import metrics, score_views, verdict
 from fdagui.predict.validation.settings import Plan
 from fdagui.recipes.text import AUTO
 from fdagui.resources import one_blas_thread
@@ -44,15 +44,20 @@ def result_so_far(validated: ValidatedRecipe) -> Result:
 
 def in_words(validated: ValidatedRecipe) -> Result:
     """All that needs no method's code."""
-    labelled, scores = validated.labelled, validated.scores
+    labelled, judged = validated.labelled, validated.judgement
+    basis = judged.basis
+    scores = validated.scores if basis is validated.held_out else metrics.scores(basis)
     return Result(
         labelled.data,
-        verdict.headline(scores),
-        verdict.verdict(validated.held_out, scores, validated.p_value),
+        verdict.headline(scores, basis.balanced),
+        verdict.verdict(basis, judged.evidence, judged.reasons, validated.p_value),
+        cautions=judged.cautions,
+        evidence=judged.evidence,
+        samples=judged.samples,
         notes=(*labelled.data.notes, *labelled.notes, *validated.run_notes),
         title=f"Predicting {labelled.target.name} from {labelled.data.name}",
         name="Best model" if validated.recipe == AUTO else validated.recipe,
-        brief=verdict.score_text(scores),
+        brief=verdict.score_text(scores, basis.balanced),
         children=validated.candidates,
         details=validated,
         request=_request(validated),
@@ -74,6 +79,9 @@ def with_summary(result: Result) -> Result:
         "recipe": validated.recipe,
         "model": result.description,
         "verdict": result.verdict,
+        "evidence": result.evidence,
+        "samples": result.samples,
+        "cautions": result.cautions,
         "metrics": validated.metrics,
         "intervals": validated.intervals,
         "chance": validated.chance,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from fdagui.data import Axes, counted
+from fdagui.predict.design.wording import members
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.splits import INNER_FOLDS
@@ -86,17 +87,16 @@ def validation_text(labelled: LabelledCurves) -> str:
     )
     text = f"Performance was estimated with {labelled.validation}{stratified} (seed {seed})."
     if (count := int(labelled.groups.max()) + 1) < len(labelled.groups):
-        shared = (
-            f"Curves with the same {labelled.group_column}"
-            if labelled.group_column
-            else "Identical or replicate curves"
-        )
+        held_out = labelled.design.having("held_out") if labelled.design else []
+        who = " and ".join(dict.fromkeys(map(members, held_out))) or "identical curves"
         where = (
             "within the training set"
             if labelled.plan.test
             else f"in every split ({count:,} groups)"
         )
-        text += f" {shared} were kept together {where}."
+        text += f" {who[0].upper()}{who[1:]} were kept together {where}."
+    if labelled.balanced:
+        text += " Classes were weighted equally in tuning and in the decision rule."
     return text
 
 
@@ -120,7 +120,8 @@ def methods_text(result: ValidatedRecipe, cited: Sequence[str]) -> str:
         validation_text(result.labelled),
         "Every learned step was fitted on the training curves alone. Settings that were not fixed "
         f"were chosen within each training set, by {INNER_FOLDS}-fold cross-validation or, where a "
-        "closed form exists, by leaving out one sample at a time.",
+        "closed form exists, by leaving out one sample at a time, taking the fewest components or "
+        "points within a standard error of the best.",
         "The 95% intervals count independent samples and allow for the overlap between folds.",
     ]
     if result.shuffled_losses is not None:

@@ -1,8 +1,13 @@
 """Held-out scores in a lab scientist's words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from fdagui.data import counted
+from fdagui.plugin.result import Evidence
 from fdagui.plugin.views import shown
+from fdagui.predict.validation import metrics
 from fdagui.predict.validation.metrics import HeldOut, Score
 
 METRIC_NAMES = {
@@ -38,43 +43,72 @@ def _number_range(score: Score) -> str:
     return f"{number(score.low)}–{number(score.high)}"
 
 
-def score_text(scores: Mapping[str, Score]) -> str:
+def main_score(scores: Mapping[str, Score], balanced: bool = False) -> Score:
+    name = "balanced_accuracy" if balanced else "accuracy"
+    return scores.get(name) or scores["rmse"]
+
+
+def score_text(scores: Mapping[str, Score], balanced: bool = False) -> str:
     """Such as '97% correct (94–99%)'."""
-    if score := scores.get("accuracy"):
-        return f"{percent(score.value)} correct ({_percent_range(score)})"
-    return f"RMSE {number(scores['rmse'].value)} ({_number_range(scores['rmse'])})"
+    score = main_score(scores, balanced)
+    if "accuracy" not in scores:
+        return f"RMSE {number(score.value)} ({_number_range(score)})"
+    return f"{percent(score.value)} correct{' per class' * balanced} ({_percent_range(score)})"
 
 
-def headline(scores: Mapping[str, Score]) -> str:
-    score = scores.get("accuracy")
-    chance = percent(score.chance) if score else number(scores["rmse"].chance)
-    return f"{score_text(scores)}; guessing: {chance}"
+def short_score(held_out: HeldOut) -> str:
+    """Such as '97% correct'."""
+    if not held_out.truth.classes:
+        return f"an RMSE of {number(held_out.loss**0.5)}"
+    return f"{percent(1 - held_out.loss)} correct{' per class' * held_out.balanced}"
 
 
-def verdict(held_out: HeldOut, scores: Mapping[str, Score], p_value: float | None = None) -> str:
-    truth = held_out.truth
-    if truth.classes:
-        score, balanced = scores["accuracy"], scores["balanced_accuracy"]
-        evident = score.low > score.chance or balanced.low > balanced.chance
-        figures = (
-            f"{percent(score.value)} of held-out curves were classified correctly (95% interval "
-            f"{_percent_range(score)}), where guessing gets {percent(score.chance)}"
-        )
-        counts = truth.counts[truth.counts > 0]
-        if counts.max() >= _UNBALANCED * counts.min():
-            figures += (
-                f"; with every class weighted equally, {percent(balanced.value)} "
-                f"({_percent_range(balanced)}) against {percent(balanced.chance)}"
-            )
+def headline(scores: Mapping[str, Score], balanced: bool = False) -> str:
+    chance = main_score(scores, balanced).chance
+    guessing = percent(chance) if "accuracy" in scores else number(chance)
+    return f"{score_text(scores, balanced)}; guessing: {guessing}"
+
+
+def verdict(
+    held_out: HeldOut, evidence: Evidence, reasons: Sequence[str], p_value: float | None
+) -> str:
+    found, name = metrics.scores(held_out), held_out.truth.name
+    opening = {
+        "clear": f"The curves predict {name}",
+        "unclear": f"There is no clear evidence that this model predicts {name}",
+        "doubtful": f"Whether the curves predict {name} depends on how the experiment was run",
+    }[evidence]
+    samples, curves = len(np.unique(held_out.groups)), len(np.unique(held_out.rows))
+    tested = "held-out curves"
+    if samples < curves:
+        tested += f" from {counted(samples, 'independent sample')}"
+    if held_out.truth.classes:
+        figures = _class_figures(held_out, found, tested)
     else:
-        score = scores["rmse"]
-        evident = "r2" in scores and scores["r2"].low > 0
+        score = found["rmse"]
         figures = (
-            f"the typical error (RMSE) on held-out curves is {number(score.value)} (95% interval "
+            f"the typical error (RMSE) on {tested} is {number(score.value)} (95% interval "
             f"{_number_range(score)}), where guessing the mean gives {number(score.chance)}"
         )
-    opening = (
-        "The curves predict" if evident else "There is no clear evidence that this model predicts"
+    test = [] if p_value is None else [f"Permutation test: p = {p_value:.2g}."]
+    return " ".join([f"{opening}: {figures}.", *reasons, *test])
+
+
+def _class_figures(held_out: HeldOut, scores: Mapping[str, Score], tested: str) -> str:
+    score = main_score(scores, held_out.balanced)
+    figures = (
+        f"{percent(score.value)} of {tested} were classified correctly (95% interval "
+        f"{_percent_range(score)}), where guessing gets {percent(score.chance)}"
     )
-    test = "" if p_value is None else f" Permutation test: p = {p_value:.2g}."
-    return f"{opening} {truth.name}: {figures}.{test}"
+    counts = held_out.truth.counts[held_out.truth.counts > 0]
+    if held_out.balanced:
+        figures = f"with every class weighted equally, {figures}"
+        if area := scores.get("auc"):
+            figures += f"; the AUC is {area.value:.2f} ({area.low:.2f}–{area.high:.2f})"
+    elif counts.max() >= _UNBALANCED * counts.min():
+        equal = scores["balanced_accuracy"]
+        figures += (
+            f"; with every class weighted equally, {percent(equal.value)} "
+            f"({_percent_range(equal)}) against {percent(equal.chance)}"
+        )
+    return figures
