@@ -131,6 +131,6 @@ def confounding(structure: Structure, target: str) -> str:
 def tight_classes(names: Sequence[str]) -> str:
     each = "each form" if len(names) > 1 else "form"
     return (
-        f"The curves of {listing(map(repr, names))} {each} one tight cluster. A strong effect looks "
-        "like that, but so do repeated measurements of a single sample."
+        f"The curves of {listing(map(repr, names))} {each} one tight cluster. A strong effect "
+        "looks like that, but so do repeated measurements of a single sample."
     )

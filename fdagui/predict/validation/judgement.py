@@ -41,7 +41,7 @@ class Judgement:
         self.cautions.append(Caution(code=code, text=text))
 
     def doubt(self, code: str, reason: str, question: Question, settled: bool = False) -> None:
-        """The result stands only on one answer. If it is `settled`, the user has given the other."""
+        """The result stands only on one answer. If `settled`, the user has given the other."""
         self.reasons.append(reason)
         if settled:
             self.evidence, self.question = "unclear", None
@@ -263,8 +263,8 @@ def _offer_test_set(found: Judgement, labelled: LabelledCurves) -> None:
         if name != labelled.target.name and name not in data.answers:
             found.caution(
                 "test_set_unused",
-                f"'{name}' seems to mark a test set, but all the curves were pooled. To test on it, "
-                f"give --test {condition}; to pool them, {wording.to_answer(name, False)}.",
+                f"'{name}' seems to mark a test set, but all the curves were pooled. To test on "
+                f"it, give --test {condition}; to pool them, {wording.to_answer(name, False)}.",
             )
             text = f"Should the curves with {condition} be kept aside as the test set?"
             question = Question(name, text, "Yes: test on them", "No: pool all the curves")

@@ -167,7 +167,9 @@ def _class_table(held_out: HeldOut) -> Table:
 def _always_wrong(held_out: HeldOut, data: Dataset) -> list[View]:
     truth = held_out.truth
     rows, first, outputs = by_curve(held_out)
-    wrong = np.flatnonzero(~np.isin(rows, held_out.rows[held_out.losses == 0]))
+    tests = np.bincount(held_out.rows)[rows]
+    never_right = ~np.isin(rows, held_out.rows[held_out.losses == 0])
+    wrong = np.flatnonzero(never_right & (tests >= min(2, tests.max())))
     wrong = wrong[np.argsort(-outputs[wrong].max(axis=1), kind="stable")]
     columns: dict[str, list[Cell]] = {
         "id": [data.ids[row] for row in rows[wrong]],
@@ -175,8 +177,11 @@ def _always_wrong(held_out: HeldOut, data: Dataset) -> list[View]:
         "predicted": [truth.classes[k] for k in outputs[wrong].argmax(axis=1)],
         "probability": outputs[wrong].max(axis=1).tolist(),
     }
-    caption = "Wrong every time that they were held out. Check the labels of those at the top."
-    return [table_of("Always misclassified", columns, rows[wrong], caption)] if len(wrong) else []
+    title, caption = "Misclassified", "Each was held out once. The surest mistakes come first."
+    if tests.max() > 1:
+        title = "Always misclassified"
+        caption = "Held out more than once, and wrong every time. Check the labels at the top."
+    return [table_of(title, columns, rows[wrong], caption)] if len(wrong) else []
 
 
 def answer_columns(outputs: Array, classes: tuple[str, ...]) -> dict[str, list[Cell]]:
