@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from fdagui.data import Caution, Dataset, Record
+from fdagui.data import Caution, Dataset, Question, Record
 from fdagui.data.columns import Column
 from fdagui.data.remarks import coded
 from fdagui.plugin.later import Later, MaybeLater, now
@@ -48,6 +48,8 @@ class Result(Record, version=2):
     notes: tuple[str, ...] = ()
     """Each is a Note. Those on the data and those of the Context are added for you."""
     evidence: Evidence | None = None
+    question: Question | None = None
+    """What only the user can say about the design, if the answer would change the result."""
     samples: int | None = None
     """How many independent samples the answer rests on."""
     methods_text: str = ""

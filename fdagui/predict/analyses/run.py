@@ -11,6 +11,7 @@ from fdagui.predict.analyses.none_of_these import gated
 from fdagui.predict.model.prediction import Prediction
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validate import validate
+from fdagui.predict.validation.balance import Balance
 from fdagui.predict.validation.settings import Plan
 from fdagui.recipes.text import AUTO, is_auto
 
@@ -43,6 +44,9 @@ class Validate(Analysis):
         help="Let the model answer 'none of these' for a curve of no known class",
         place="more",
     )
+    balance: Balance = option(
+        "auto", help="Whether classes count equally; auto: if very unequal", place="more"
+    )
     scheduler: str | None = option(None, help=SCHEDULER_HELP, place="command")
     simplest: bool = option(False, help="Save Auto's simplest model, not its best", place="command")
 
@@ -61,6 +65,7 @@ class Validate(Analysis):
             self.test,
             self.group,
             self.permutations,
+            self.balance,
         )
         results = validate(data, plan, self.recipe, context, self.scheduler)
         return [gated(each, context) for each in results] if self.none_of_these else results

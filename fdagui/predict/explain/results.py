@@ -53,6 +53,7 @@ def in_words(validated: ValidatedRecipe) -> Result:
         verdict.verdict(basis, judged.evidence, judged.reasons, validated.p_value),
         cautions=judged.cautions,
         evidence=judged.evidence,
+        question=judged.question,
         samples=judged.samples,
         notes=(*labelled.data.notes, *labelled.notes, *validated.run_notes),
         title=f"Predicting {labelled.target.name} from {labelled.data.name}",
