@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import cross_val_predict
 
 import fdagui
 from fdagui.plugin import Array, Cancelled, Classifier, PredictorFit, tuned
@@ -27,17 +27,24 @@ def test_selection_on_noise_scores_chance():
     assert np.mean(scores) == pytest.approx(0.5, abs=0.05)
 
 
-def test_nested_tuning_equals_a_scikit_learn_grid_search(bumps):
+def test_nested_tuning_equals_a_search_with_scikit_learn(bumps):
     data = bumps(curves=50)
     result = fdagui.evaluate(data, "y", "pls(components=[1..6])")
     features, y, expected = data.curves.as_features(), data.columns["y"], []
     for train, test in result.labelled.splits():
         inner = inner_splits(result.labelled.target[train], np.arange(len(train)), 0)
-        grid = {"n_components": range(1, 7)}
-        search = GridSearchCV(
-            PLSRegression(scale=False), grid, cv=inner, scoring="neg_mean_squared_error"
+        known, models = y[train], [PLSRegression(size, scale=False) for size in range(1, 7)]
+        errors = [
+            (cross_val_predict(m, features[train], known, cv=inner) - known) ** 2 for m in models
+        ]
+        best = min(errors, key=np.mean)
+        # The fewest components within a standard error, or 2%, of the least squared error.
+        model = next(
+            model
+            for model, own in zip(models, errors, strict=True)
+            if np.mean(own - best) <= max(np.std(own - best) / len(best) ** 0.5, 0.02 * best.mean())
         )
-        expected += search.fit(features[train], y[train]).predict(features[test]).tolist()
+        expected += model.fit(features[train], known).predict(features[test]).tolist()
     assert result.held_out.predicted == pytest.approx(expected)
 
 
@@ -107,7 +114,8 @@ def test_a_test_set_has_no_part_in_the_model(bumps, target, recipe):
 def test_curves_on_both_sides_of_a_test_set_are_reported(tecator):
     result = fdagui.evaluate(tecator, "fat", "pls", test="split=test")
     assert len(result.held_out.rows) == 43
-    assert any("7 test curves have an identical curve" in note for note in result.notes)
+    assert "7 test curves share an identical curve" in result.cautions[0]["text"]
+    assert result.samples < 43 and "the other 36 test curves" in result.verdict
 
 
 def test_sizes_are_capped_with_a_note(bumps):

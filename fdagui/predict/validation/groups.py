@@ -6,8 +6,8 @@ import numpy as np
 
 from fdagui.data import AnyCurves, Curves, Dataset, Indices, Target, counted
 from fdagui.data.columns import Column, is_missing, is_numeric
-from fdagui.predict.validation.near_twins import near_twins
 from fdagui.predict.design.groups import groups_per_class, merged, renumbered
+from fdagui.predict.validation.near_twins import near_twins
 
 FEWEST_GROUPS = 5
 KEPT_TOGETHER = (
