@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from fdagui.conformance import check_method
     from fdagui.data import Axes, Dataset, InputError
     from fdagui.installation.plugins import install_plugin, remove_plugin
+    from fdagui.plugin.model import Model
     from fdagui.plugin.result import Result
-    from fdagui.predict.model.recipe_model import Model
     from fdagui.predict.validate import fit
     from fdagui.report import write_report
     from fdagui.running.analyses import analyse
@@ -28,7 +28,7 @@ _HOMES = {
     "Axes": "data",
     "Dataset": "data",
     "InputError": "data",
-    "Model": "predict.model.recipe_model",
+    "Model": "plugin.model",
     "Project": "storage.project",
     "RecipeClassifier": "running.estimator",
     "RecipeRegressor": "running.estimator",

@@ -44,7 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         alert("The memory ran out. Use fewer curves or points.")
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("fdagui: Stopped.", file=sys.stderr)
+        print("fdagui: Stopped.", file=sys.stderr, flush=True)
+        if argv is None and import_module("fdagui.plugin.task").work_is_left():
+            os._exit(INTERRUPTED)
         return INTERRUPTED
     except BrokenPipeError:
         # A reader such as `head` has had enough. Python would complain again on leaving.

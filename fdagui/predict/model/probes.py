@@ -83,7 +83,8 @@ def fingerprints(curves: AnyCurves, span: tuple[float, float]) -> Indices:
     inside, digests = within(curves, *span), []
     for row in range(len(inside)):
         values = inside.curve(row)[1]
-        digests.append(
-            hashlib.sha256(values[~np.isnan(values)].astype("<f8").tobytes()).digest()[:8]
-        )
+        # To nine digits, since a spreadsheet does not keep the last ones.
+        fractions, powers = np.frexp(values[~np.isnan(values)])
+        rounded = np.ldexp(np.rint(fractions * 2**30), powers - 30) + 0.0
+        digests.append(hashlib.sha256(rounded.astype("<f8").tobytes()).digest()[:8])
     return np.frombuffer(b"".join(digests), "<i8").copy()

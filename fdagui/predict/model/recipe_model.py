@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fdagui.data import AnyCurves, Array, Curves, Dataset, Indices, InputError, Mask, Record, Target
 from fdagui.data.remarks import Caution
-from fdagui.plugin import model as contract
+from fdagui.plugin import Model
 from fdagui.predict.model.drift import KINDS, Drift
 from fdagui.predict.model.gaps import Bench, UsualGaps
 from fdagui.predict.model.margins import Growth
@@ -39,7 +39,7 @@ class Blend(Record):
         return np.asarray(sum(w * each for w, each in zip(self.weights, outputs, strict=True)))
 
 
-class RecipeModel(contract.Model, saved_as="Model"):
+class RecipeModel(Model, saved_as="Model"):
     recipe: str
     chains: tuple[Chain, ...]
     combiner: Blend
@@ -227,6 +227,3 @@ class RecipeModel(contract.Model, saved_as="Model"):
         return Dataset.from_arrays(
             array[None] if alone else array, self.domain.x, axes=self.domain.axes
         )
-
-
-Model = RecipeModel

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import traceback
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -108,7 +109,9 @@ def _write_workbook(rows: Iterator[Row], file: BinaryIO) -> None:
     try:
         _fill_workbook(rows, packed)
     except FileCreateError as error:
-        raise error.args[0] from None  # The OSError, from the library's temporary files.
+        # Let the library's unfinished zip be freed while its stream is still open.
+        traceback.clear_frames(error.args[0].__traceback__)
+        raise error.args[0] from None
     file.write(packed.getbuffer())
 
 
