@@ -19,6 +19,8 @@ _ROUNDING = 0.05
 """x values closer than this share of a step differ by rounding alone."""
 _DENSE = 12
 """Curves of fewer points are never resampled."""
+_COARSEST = 1.5
+"""Resampling never makes a curve's steps longer than this many of its own."""
 _LEAST_OVERLAP = 0.7
 """Resampling keeps the range that all curves share, if that is this much of a typical one."""
 
@@ -55,8 +57,14 @@ def gather_curves(
             text = f"The curves cover different ranges of x, and each keeps its own: {extent}."
             notes.insert(0, Note("lengths", text))
         return curves, notes
-    if copies == 1 or np.count_nonzero((x >= low) & (x <= high)) < _DENSE:
-        step = np.median([np.median(np.diff(part.x)) for part in parts])
+    steps = [np.median(np.diff(part.x)) for part in parts]
+    too_coarse = np.median(np.diff(x)) > _COARSEST * min(steps)
+    if copies == 1 or too_coarse or np.count_nonzero((x >= low) & (x <= high)) < _DENSE:
+        step = (
+            min(steps)
+            if np.median(steps) > _COARSEST * min(steps) or too_coarse
+            else np.median(steps)
+        )
         longest = max(len(part.x) for part in parts)
         x = np.linspace(low, high, int(np.clip(round((high - low) / step) + 1, 2, 2 * longest)))
     x = x[(x >= low) & (x <= high)]

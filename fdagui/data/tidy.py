@@ -105,7 +105,7 @@ def gap_notes(values: Array) -> list[str]:
             )
         )
     if short := int(beyond.any(axis=(1, 2)).sum()):
-        shared = np.count_nonzero(~beyond.any(axis=(0, 1)))
+        shared = np.count_nonzero(~beyond[~missing.all(axis=-1)].any(axis=0))
         text = (
             f"{counted(short, 'curve lacks', 'curves lack')} the start or the end of the x range, "
             f"so only {shared:,} of the {values.shape[-1]:,} points lie within every curve. "

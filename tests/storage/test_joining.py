@@ -210,3 +210,8 @@ def test_an_added_trial_gets_its_channels_and_labels(save):
     data = fdagui.read(first, second, labels=save("labels.csv", "id,fat\na,1\nb,2\nc,3"))
     more = fdagui.add_files(data, third)
     assert (more.values.shape, more.columns["fat"].tolist()) == ((3, 3, 2), [1, 2, 3])
+
+
+def test_a_finer_curve_is_not_thinned_to_fit_the_others(save):
+    data = fdagui.read(save("a.csv", X[::3]), save("b.csv", X[::3]), save("c.csv", X + 0.001))
+    assert np.diff(data.x).max() == pytest.approx(0.01, rel=0.02)
