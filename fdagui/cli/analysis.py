@@ -22,7 +22,7 @@ from fdagui.plugin.later import now
 from fdagui.plugin.parameters import Parameter
 from fdagui.plugin.task import Monitor
 from fdagui.recipes.text import values_text
-from fdagui.report import report_formats, write_report
+from fdagui.report import report_formats, save_table, table_formats, write_report
 from fdagui.running.analyses import analyse, checked_fields
 from fdagui.storage.model_file import MODEL_SUFFIX, save_model, saving_notes
 from fdagui.storage.project import PROJECT_SUFFIX, Project, Run, save_project
@@ -41,12 +41,13 @@ class AnalysisCommand:
         add_input_arguments(parser)
         add_exclusion_arguments(parser)
         for parameter in self._method.parameters().values():
-            _add_field(parser, parameter)
+            add_field(parser, parameter)
         add, formats = parser.add_argument, ", ".join(report_formats())
         add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same result")
         add("--json", action="store_true", help="print one JSON object")
         add("--report", action="append", default=[], metavar="FILE", help=f"{formats}; may repeat")
         add("--save-project", metavar=f"FILE{PROJECT_SUFFIX}", help="save the data and the results")
+        add("--save-table", metavar="FILE", help="save the numbers for every curve or point")
         if self._method.makes_model:
             add("--save-model", metavar=f"FILE{MODEL_SUFFIX}", help="save a model to predict with")
         parser.set_defaults(save_model=None)
@@ -77,6 +78,7 @@ class AnalysisCommand:
             inputs += (typed[name] or ()) if parameter.role in ("data", "model") else ()
         for path, suffixes in (
             *((report, report_formats()) for report in args.report),
+            (args.save_table, table_formats()),
             (args.save_model, [MODEL_SUFFIX]),
             (args.save_project, [PROJECT_SUFFIX]),
         ):
@@ -84,7 +86,7 @@ class AnalysisCommand:
                 check_output(path, suffixes, inputs)
 
 
-def _add_field(parser: ArgumentParser, parameter: Parameter) -> None:
+def add_field(parser: ArgumentParser, parameter: Parameter) -> None:
     help = (parameter.help[:1].lower() + parameter.help[1:]).replace("%", "%%")
     how: dict[str, Any] = {"dest": f"field {parameter.name}", "required": parameter.required}
     if parameter.type == "bool":
@@ -136,6 +138,9 @@ def _write_files(args: Namespace, result: Result) -> None:
             model = monitor.run(lambda: result.model)
             save_model(model, args.save_model, monitor)
             print_notes(saving_notes(model))
+    if args.save_table:
+        with _writing(f"the table to {args.save_table}", faults) as monitor:
+            save_table(result.complete(monitor), args.save_table)
     source = None if args.where else project_among(args)
     for path in args.report:
         with _writing(f"the report to {path}", faults) as monitor:

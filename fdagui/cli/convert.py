@@ -1,23 +1,28 @@
-"""Write the data as one clean table: id, annotations, then ascending x."""
+"""Write the data as one clean table, or write their processed curves or features."""
 
 from argparse import ArgumentParser, Namespace
 
 from fdagui.cli.inputs import add_input_arguments, input_files, open_data
 from fdagui.cli.terminal import print_notes, progress
 from fdagui.files import check_output
-from fdagui.storage.reading import write_clean_table
+from fdagui.recipes.applying import parse_steps
+from fdagui.running.processing import write_processed
 from fdagui.storage.reading.clean_table import SUFFIXES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser)
-    parser.add_argument("--out", required=True, metavar="FILE", help="a .csv, .tsv or .xlsx file")
+    add = parser.add_argument
+    add("--steps", default="", metavar="TEXT", help="recipe text with no predictor")
+    add("--target", metavar="COLUMN", help="for steps that learn from a column, such as fpls")
+    add("--out", required=True, metavar="FILE", help="a .csv, .tsv or .xlsx file")
 
 
 def run(args: Namespace) -> None:
     check_output(args.out, SUFFIXES, input_files(args))
+    parse_steps(args.steps)
     data = open_data(args)
-    print_notes(data.notes)
     with progress() as monitor:
-        write_clean_table(data, args.out, monitor)
-    print(f"Wrote {data.summary}, to {args.out}")
+        written, notes = write_processed(data, args.steps, args.out, args.target, monitor)
+    print_notes(notes)
+    print(f"Wrote {written}, to {args.out}")

@@ -49,8 +49,10 @@ from fdagui.plugin.methods import (
 from fdagui.plugin.model import Answers, Card, Model
 from fdagui.plugin.parameters import Relative, Value, absolute, option, tuned
 from fdagui.plugin.picture import Picture, Scene
+from fdagui.plugin.plot_numbers import VALUES
 from fdagui.plugin.reader import Ambiguous, Preview, Reader, Reading, Role, Unsure
 from fdagui.plugin.result import Result
+from fdagui.plugin.scatter import Scatter
 from fdagui.plugin.sklearn import SklearnClassifier, SklearnRegressor
 from fdagui.plugin.task import Cancelled, Task
 from fdagui.plugin.view_helpers import table_of
@@ -80,6 +82,7 @@ __all__ = [
     "CURVES",
     "IMPORTANCE",
     "MISSING_NUMBER",
+    "VALUES",
     "Ambiguous",
     "Analysis",
     "Answers",
@@ -138,6 +141,7 @@ __all__ = [
     "Representation",
     "Result",
     "Role",
+    "Scatter",
     "Scene",
     "Section",
     "Selection",

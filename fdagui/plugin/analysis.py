@@ -26,6 +26,8 @@ class Prepared(Record):
     description: str
     """The steps as recipe text, with their settings and any that the engine added; or ''."""
     references: tuple[str, ...]
+    feature_names: tuple[str, ...] = ()
+    """Empty unless a step has turned the curves into features."""
 
 
 @dataclass

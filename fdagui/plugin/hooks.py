@@ -72,6 +72,10 @@ class Defaults(Record):
     """Each gives one feature that grows as a curve gets unlike the genuine ones."""
     cropping: str = "crop"
     """The id of a step that keeps x from `start` to `stop`, for curves of unequal length."""
+    stretching: str = "stretch"
+    """The id of a step that puts each curve on a share of its own length."""
+    measuring: str = "band"
+    """The id of a step that measures the band from `start` to `stop`, for the window's tool."""
 
 
 class Hooks:

@@ -1,12 +1,12 @@
 """Steps with no predictor after them: for pictures, and for analyses that predict nothing."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fdagui.data import AnyCurves, Array, Curves, InputError, Target
-from fdagui.plugin import Step, Task, Transformer
+from fdagui.plugin import Data, LearnedPreprocessor, Preprocessor, Step, Task, Transformer
 from fdagui.plugin.registry import registry
 from fdagui.recipes.chain import FittedStep, fit_steps
 from fdagui.recipes.defaults import completed
@@ -18,6 +18,7 @@ class Processed(NamedTuple):
     curves: AnyCurves
     """As they were before any step turned them into features."""
     features: Array | None
+    feature_names: tuple[str, ...] = ()
 
 
 def parse_steps(text: str) -> tuple[RecipeStep, ...]:
@@ -46,21 +47,33 @@ def curve_steps(recipe: Recipe) -> tuple[RecipeStep, ...]:
 
 
 def process(
-    steps: Sequence[RecipeStep], curves: AnyCurves, target: Target | None, task: Task
+    steps: Sequence[RecipeStep],
+    curves: AnyCurves,
+    target: Target | None,
+    task: Task,
+    complete: bool = True,
 ) -> Processed:
-    """Fit and apply the steps, with those that the engine adds."""
+    """Fit and apply the steps, with those that the engine adds if it is to `complete` them."""
     fitted: list[FittedStep] = []
-    features = None
-    for step in completed(Recipe(tuple(steps)), curves).steps:
+    features, names = None, tuple[str, ...]()
+    for step in completed(Recipe(tuple(steps)), curves).steps if complete else steps:
         if target is None and getattr(step.method, "uses_target", False):
             raise InputError(f"{step.method.id} learns from a target, and there is none here.")
         data = curves if features is None else features
         fitted += fit_steps([_untuned(step)], data, target, task)
         if isinstance(output := fitted[-1].transform(data), np.ndarray):
-            features = output
+            features, names = output, _names(fitted[-1], data, output.shape[1], names)
         else:
             curves = output
-    return Processed(tuple(fitted), curves, features)
+    return Processed(tuple(fitted), curves, features, names)
+
+
+def _names(step: FittedStep, data: Data, count: int, before: tuple[str, ...]) -> tuple[str, ...]:
+    if isinstance(step.method, Preprocessor | LearnedPreprocessor) and len(before) == count:
+        return before
+    fit: Any = step.fit
+    numbered = (f"{step.method.id} {number}" for number in range(1, count + 1))
+    return tuple(fit.feature_names(data) or numbered)
 
 
 def on_a_grid(processed: Processed, task: Task) -> Processed:

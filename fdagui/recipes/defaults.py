@@ -52,6 +52,10 @@ def shared_range(curves: AnyCurves) -> tuple[float, float] | None:
     return (low, high) if low < high and (low, high) != curves.span else None
 
 
+def cropping(low: float, high: float) -> tuple[RecipeStep, ...]:
+    return Recipe.parse(f"{registry().defaults().cropping}(start={low}, stop={high})").steps
+
+
 def completed(recipe: Recipe, curves: AnyCurves) -> Recipe:
     """The recipe with the default steps that irregular or multichannel curves need."""
     form: Form = "curves" if isinstance(curves, Curves) else "irregular"
@@ -64,11 +68,16 @@ def completed(recipe: Recipe, curves: AnyCurves) -> Recipe:
     shared, gridding = shared_range(curves), Recipe.parse(defaults.gridding).steps
     for step in recipe.steps:
         output = step.gives(form) if issubclass(step.method, Transformer) else "features"
+        if step.method.id == defaults.stretching and form != "irregular" and shared_range(curves):
+            raise InputError(
+                f"{step.method.id} needs each curve's own length, which an earlier step loses. "
+                f"Put {step.method.id} first."
+            )
         # Steps such as stretch, and gridding that was asked for, deal with lengths themselves.
         deals = issubclass(step.method, Preprocessor) or step.method is gridding[0].method
         own_way = deals and "irregular" in step.method.takes
         if form == "irregular" and shared and not own_way:
-            steps += Recipe.parse(f"{defaults.cropping}(start={shared[0]}, stop={shared[1]})").steps
+            steps += cropping(*shared)
             shared = None
         scale_now = not scaled and output == "features"
         if form == "irregular" and ("irregular" not in step.method.takes or scale_now):

@@ -1,11 +1,15 @@
 """Write a report, a figure or a table in the format that the file's name asks for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
-from fdagui.data import InputError
+import numpy as np
+
+from fdagui.data import Dataset, InputError
 from fdagui.files import AnyPath, replacing, suffix_of
-from fdagui.plugin import Plot, Result, Table, Writer
+from fdagui.plugin import CURVES, Bundle, Plot, Result, Table, Writer
+from fdagui.plugin.plot_numbers import VALUES, numbers_behind
 from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
 from fdagui.report.document import ReportedRun, compose
@@ -77,6 +81,28 @@ def save_figure(plot: Plot, path: AnyPath) -> None:
     suffix = suffix_of(path, FIGURE_FORMATS)
     with replacing(path) as file:
         file.write(pictures(plot, Size(6.5, 4.0, 300, 200_000), [suffix[1:]], titled=True)[0])
+
+
+def save_table(what: Result | Plot | Table, path: AnyPath, data: Dataset | None = None) -> None:
+    """A table, the numbers behind a plot, or a result's value for every curve or point.
+
+    `data` is what a plot was drawn from, which gives its curves their ids.
+    """
+    if isinstance(what, Result):
+        views = (view for section in what.sections for view in section.views)
+        tables = [view for view in views if isinstance(view, Table)]
+        if not tables:
+            raise InputError(f"{what.name} has no table to save.")
+        fullest = max(tables, key=lambda table: (table.key == VALUES, len(table.cells)))
+        return write_table(fullest, path)
+    if isinstance(what, Table):
+        return write_table(what, path)
+    if data is not None and what.key == CURVES:
+        # A result keeps only enough of the curves as read to draw them.
+        channels = {layer.channel for layer in what.layers if isinstance(layer, Bundle)}
+        whole = (Bundle(data.curves, channel, rows=np.arange(len(data))) for channel in channels)
+        what = replace(what, layers=tuple(whole) or what.layers)
+    return write_table(numbers_behind(what, () if data is None else data.ids), path)
 
 
 def write_table(table: Table, path: AnyPath) -> None:

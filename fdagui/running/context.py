@@ -18,6 +18,7 @@ from fdagui.predict.validation.splits import kfold
 from fdagui.recipes.applying import on_a_grid, parse_steps, process
 from fdagui.recipes.chain import references
 from fdagui.recipes.defaults import usable_curves
+from fdagui.recipes.lengths import with_equal_lengths
 
 
 @dataclass
@@ -43,7 +44,8 @@ class EngineContext(Context):
     ) -> Prepared:
         rows, task = self._or_included(rows), Task(self.seed, monitor=self.monitor)
         given = usable_curves(self.data, rows)
-        fitted, curves, features = on_a_grid(process(parse_steps(steps), given, target, task), task)
+        done = process(with_equal_lengths(parse_steps(steps), given, task), given, target, task)
+        fitted, curves, features, names = on_a_grid(done, task)
         assert isinstance(curves, Curves)
         if features is None:
             scaling = parse_steps(registry().defaults().channel_scaling)
@@ -54,7 +56,8 @@ class EngineContext(Context):
             assert isinstance(common, Curves)
             features = common.as_features()
         self.notes += task.notes
-        return Prepared(rows, curves, features, " | ".join(map(str, fitted)), references(fitted))
+        description = " | ".join(map(str, fitted))
+        return Prepared(rows, curves, features, description, references(fitted), names)
 
     def samples(
         self, rows: Indices | None = None, target: Target | None = None, group: str | None = None

@@ -24,6 +24,7 @@ class Baseline(Preprocessor):
 
     id = "baseline"
     title = "Baseline correction"
+    short_title = "baseline removal"
     citation = "Eilers, P. H. C. (2004). Parametric time warping. Analytical Chemistry 76, 404–411."
 
     method: Literal["als", "polynomial", "rubberband"] = option(

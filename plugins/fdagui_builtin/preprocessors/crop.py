@@ -30,6 +30,7 @@ class Crop(Preprocessor):
 
     id = "crop"
     title = "Keep or cut a region"
+    short_title = "crop"
     takes = ("irregular", "curves")
 
     start: float | None = option(None, help="Where the range begins, in the units of x")

@@ -30,6 +30,7 @@ class Msc(LearnedPreprocessor):
 
     id = "msc"
     title = "Multiplicative scatter correction"
+    short_title = "MSC"
     citation = (
         "Geladi, P., MacDougall, D. and Martens, H. (1985). Linearization and scatter-correction "
         "for near-infrared reflectance spectra of meat. Applied Spectroscopy 39, 491–500."
@@ -48,6 +49,7 @@ class Emsc(LearnedPreprocessor):
 
     id = "emsc"
     title = "Extended scatter correction"
+    short_title = "EMSC"
     citation = (
         "Martens, H. and Stark, E. (1991). Extended multiplicative signal correction and spectral "
         "interference subtraction. Journal of Pharmaceutical and Biomedical Analysis 9, 625–635."

@@ -39,6 +39,8 @@ class Savgol(Preprocessor):
 
     id = "savgol"
     title = "Savitzky–Golay filter"
+    short_title = "smoothing"
+    phrases = ((("derivative", 1), "1st derivative"), (("derivative", 2), "2nd derivative"))
     citation = (
         "Savitzky, A. and Golay, M. J. E. (1964). Smoothing and differentiation of data by "
         "simplified least squares procedures. Analytical Chemistry 36, 1627–1639."
@@ -94,6 +96,8 @@ class SavgolFit(TransformerFit):
             x, given, made = curves.x[part], rows[:, part], filtered[:, part]
             settings = x.tobytes(), self.window, self.degree, self.derivative
             small = len(x) * (self.window + STRETCH) <= MOST_KEPT_WEIGHTS
+            # On an even grid, the stretches share their weights.
+            small = small or np.ptp(np.diff(x)) < 1e-10 * (x[1] - x[0])
             for stretch, reach, weights in (_kept_filters if small else _filters)(*settings):
                 np.matmul(given[:, reach], weights.T, out=made[:, stretch])
         axes = derivative_axes(curves.axes, self.derivative)
@@ -104,18 +108,20 @@ def _filters(grid: bytes, window: int, degree: int, derivative: int) -> Iterable
     x = np.frombuffer(grid)
     window = min(window, len(x))
     terms = min(degree + 1, window)
+    weights = previous = np.empty((0, 0))
     for start in range(0, len(x), STRETCH):
         stretch = slice(start, min(start + STRETCH, len(x)))
         first = np.clip(np.arange(start, stretch.stop) - window // 2, 0, len(x) - window)
         neighbours = first[:, None] + np.arange(window)
         offsets = x[neighbours] - x[stretch, None]
-        scale = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((1, 1))
-        powers = np.vander((offsets / scale).ravel(), terms, increasing=True)
-        q, r = np.linalg.qr(powers.reshape(-1, window, terms))
-        coefficient = (q @ np.linalg.inv(r)[:, derivative, :, None])[..., 0]
-        weights = np.zeros((len(first), first[-1] - first[0] + window))
-        values = coefficient * factorial(derivative) / scale**derivative
-        np.put_along_axis(weights, neighbours - first[0], values, axis=1)
+        if offsets.shape != previous.shape or not np.allclose(offsets, previous, 1e-9, 0):
+            scale = np.abs(offsets).max(axis=1, keepdims=True) if window > 1 else np.ones((1, 1))
+            powers = np.vander((offsets / scale).ravel(), terms, increasing=True)
+            q, r = np.linalg.qr(powers.reshape(-1, window, terms))
+            coefficient = (q @ np.linalg.inv(r)[:, derivative, :, None])[..., 0]
+            weights, previous = np.zeros((len(first), first[-1] - first[0] + window)), offsets
+            values = coefficient * factorial(derivative) / scale**derivative
+            np.put_along_axis(weights, neighbours - first[0], values, axis=1)
         yield stretch, slice(first[0], first[-1] + window), weights
 
 

@@ -17,6 +17,7 @@ class Snv(Preprocessor):
 
     id = "snv"
     title = "Standard normal variate"
+    short_title = "SNV"
     citation = (
         "Barnes, R. J., Dhanoa, M. S. and Lister, S. J. (1989). Standard normal variate "
         "transformation and de-trending of near-infrared diffuse reflectance spectra. Applied "

@@ -97,6 +97,22 @@ class BasisFit(TransformerFit):
         ]
         return np.concatenate(scaled, axis=-1).reshape(len(curves), -1)
 
+    def pull_back(self, slopes: Array) -> Array | None:
+        parts = [(piece, part) for piece, part in self._parts() if isinstance(piece, GridPiece)]
+        if not parts:
+            return None
+        roots, pulled = self.roots or (), []
+        edges = np.cumsum([0, *map(len, roots)])
+        rows = slopes.reshape(-1, edges[-1] if roots else len(self.x))
+        for k, (piece, part) in enumerate(parts):
+            grid = self.x[part].tobytes()
+            if roots:
+                along = rows[:, edges[k] : edges[k + 1]] @ roots[k].T
+            else:
+                along = rows[:, part] @ grid_design(piece.functions, grid, self.derivative)
+            pulled.append(along @ piece.inverse.T @ grid_design(piece.functions, grid, 0).T)
+        return np.hstack(pulled).reshape(len(slopes), -1)
+
     def settled(self) -> dict[str, Value]:
         largest = max(self.pieces, key=lambda piece: piece.functions.size)
         return {"size": largest.functions.asked_size(), "penalty": largest.penalty}

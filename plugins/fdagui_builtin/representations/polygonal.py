@@ -1,6 +1,6 @@
 """The polygonal basis: hat functions, which are B-splines of degree one."""
 
-from dataclasses import field
+from dataclasses import KW_ONLY
 
 from fdagui.plugin import Array, option
 from fdagui_builtin.representations.basis import Basis
@@ -26,4 +26,5 @@ class Polygonal(Basis):
 
 
 class Hats(Splines):
-    penalised: int = field(default=1, kw_only=True)
+    _: KW_ONLY
+    penalised: int = 1

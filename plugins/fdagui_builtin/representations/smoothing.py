@@ -1,7 +1,7 @@
 """Penalised least squares in a basis, and generalised cross-validation (GCV) of the penalty."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -30,7 +30,8 @@ class Functions(Record):
     low: float
     high: float
     size: int
-    penalised: int = field(default=2, kw_only=True)
+    _: KW_ONLY
+    penalised: int = 2
     """The derivative that measures roughness."""
 
     def at(self, u: Array, derivative: int) -> Matrix:

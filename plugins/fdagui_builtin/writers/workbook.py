@@ -3,38 +3,29 @@
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import zip_longest
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import xlsxwriter
 
 from fdagui.plugin import (
-    Band,
-    Bars,
     Bundle,
-    Curves,
     Image,
     InputError,
     Layer,
-    Line,
-    Marks,
     Plot,
-    Points,
     Table,
-    Target,
 )
-from fdagui.plugin.views import Cell, printable
+from fdagui.plugin.plot_numbers import numbers_behind
+from fdagui.plugin.views import printable
 from fdagui.plugin.writer import Document, Exhibit
 
 # Excel's own limits.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _LONGEST_NAME = 1_048_575, 16_384, 32_767, 31
 # Larger sets of curves are a sample of the data, which the user has in full.
 _MOST_CURVE_VALUES, _MOST_IMAGE_VALUES = 5_000, 20_000
-
-Column = tuple[str, Sequence[Cell]]
 
 
 def render(document: Document) -> bytes:
@@ -115,62 +106,11 @@ def _numbers(view: Plot | Table) -> Table:
     if isinstance(view, Table):
         return Table(view.title, view.header, view.cells)
     kept = [layer for layer in view.layers if not _is_bulk(layer)]
-    columns: list[Column] = []
-    previous_x = None
-    for layer in kept:
-        x, *rest = _columns(layer, view)
-        columns += rest if x[1] == previous_x and rest else [x, *rest]
-        previous_x = x[1]
-    cells = tuple(zip_longest(*(values for _, values in columns)))
     remark = "" if len(kept) == len(view.layers) else "Its curves or image are too large to list."
-    return Table(view.title, tuple(name for name, _ in columns), cells, remark)
+    return replace(numbers_behind(replace(view, layers=tuple(kept))), caption=remark)
 
 
 def _is_bulk(layer: Layer) -> bool:
     if isinstance(layer, Bundle):
         return layer.curves.values.size > _MOST_CURVE_VALUES * layer.curves.channels
     return isinstance(layer, Image) and layer.values.size > _MOST_IMAGE_VALUES
-
-
-def _columns(layer: Layer, plot: Plot) -> list[Column]:
-    """The layer's x, then its other numbers."""
-    name = ": ".join(filter(None, (layer.label, plot.y_label)))
-    match layer:
-        case Line():
-            rest = [(name, layer.y.tolist())]
-        case Points():
-            rest = [(name, layer.y.tolist()), *_colours(layer.colour)]
-        case Bars():
-            rest = [(name, layer.heights.tolist())]
-        case Band():
-            rest = [(f"{name}, from", layer.low.tolist()), (f"{name}, to", layer.high.tolist())]
-        case Marks():
-            name = layer.label or next(iter(layer.texts), "marks")
-            return [(f"{name}: {plot.x_label}", layer.x.tolist())]
-        case Image():
-            rows = zip(layer.y.tolist(), layer.values.tolist(), strict=True)
-            rest = [(f"{plot.y_label} = {y:g}", values) for y, values in rows]
-        case Bundle():
-            return _bundle_columns(layer, plot.x_label, name)
-    return [(plot.x_label, layer.x.tolist()), *rest]
-
-
-def _bundle_columns(bundle: Bundle, x_label: str, name: str) -> list[Column]:
-    curves, colours = bundle.curves, _colours(bundle.colour)
-    names = [f"{bundle.label or 'curve'} {row + 1}" for row in range(len(curves))]
-    for target, values in colours:
-        names = [f"{text} ({target} {value})" for text, value in zip(names, values, strict=True)]
-    values = curves.values[..., bundle.channel, :].tolist()
-    if isinstance(curves, Curves):
-        return [(x_label, curves.x.tolist()), *zip(names, values, strict=True)]
-    owners = np.repeat(names, np.diff(curves.offsets)).tolist()
-    return [(x_label, curves.x.tolist()), (name, values), ("curve", owners)]
-
-
-def _colours(colour: int | Target | None) -> list[Column]:
-    if not isinstance(colour, Target):
-        return []
-    values = colour.values.tolist()
-    return [
-        (colour.name, [(*colour.classes, None)[k] for k in values] if colour.classes else values)
-    ]
