@@ -26,6 +26,13 @@ def add_exclusion_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--exclude-rows", metavar="N,N", help="the same by position, counting from 1"
     )
+    parser.add_argument(
+        "--answer",
+        action="append",
+        default=[],
+        metavar="NAME=yes|no",
+        help="whether a column, or what a caution asks about, marks samples or batches; may repeat",
+    )
 
 
 def input_files(args: Namespace) -> list[Path]:
@@ -71,4 +78,11 @@ def with_exclusions(data: Dataset, args: Namespace) -> Dataset:
         if not (word.strip().isdecimal() and 1 <= int(word) <= len(data)):
             raise InputError(f"--exclude-rows takes numbers from 1 to {len(data)}, not '{word}'.")
         rows.add(int(word) - 1)
-    return replace(data, excluded=tuple(sorted(rows)))
+    return replace(data, excluded=tuple(sorted(rows))).answering(dict(map(_answer, args.answer)))
+
+
+def _answer(typed: str) -> tuple[str, bool]:
+    name, _, word = typed.rpartition("=")
+    if not name or word.strip().lower() not in ("yes", "no"):
+        raise InputError(f"Write '{typed}' as NAME=yes or NAME=no, such as clusters=yes.")
+    return name, word.strip().lower() == "yes"

@@ -32,7 +32,12 @@ def as_command(result: Result, project: AnyPath | None = None, folders: bool = T
     flags = {name: each.flag for name, each in method.parameters().items()} if method else {}
     options = [
         (flags.get(name) or f"--{name.replace('_', '-')}", value)
-        for name, given in {**reading, **_exclusions(data), **_settings(result)}.items()
+        for name, given in {
+            **reading,
+            **_exclusions(data),
+            **_answers(data),
+            **_settings(result),
+        }.items()
         for value in (given if isinstance(given, list | tuple) else [given])
     ]
     short = {} if folders else _short_names([*paths, *(str(value) for _, value in options)])
@@ -64,6 +69,8 @@ def as_python(result: Result, project: AnyPath | None = None) -> str:
     if data.excluded:
         lines[:0] = ["from dataclasses import replace", ""]
         lines.append(f"data = replace(data, excluded={tuple(map(int, data.excluded))})")
+    if data.answers:
+        lines.append(f"data = data.answering({data.answers!r})")
     lines.append(f"result = fdagui.analyse({result.request.analysis!r}, data, {arguments})")
     lines += ["print(result.verdict)", ""]
     return "\n".join(lines)
@@ -71,6 +78,10 @@ def as_python(result: Result, project: AnyPath | None = None) -> str:
 
 def _settings(result: Result) -> dict[str, Any]:
     return {**result.request.settings, "seed": result.request.seed}
+
+
+def _answers(data: Dataset) -> dict[str, list[str]]:
+    return {"answer": [f"{name}={'yes' if said else 'no'}" for name, said in data.answers.items()]}
 
 
 def _exclusions(data: Dataset) -> dict[str, str]:
