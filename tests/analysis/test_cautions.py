@@ -214,7 +214,7 @@ def test_other_units_are_converted(train, new, x, x_unit, y, y_name, y_unit):
     assert codes(model.assess(changed(new, new.values, y_unit="counts")))[0] == ["other_unit"]
 
 
-def test_sparser_curves_than_any_in_training_get_a_wider_interval():
+def test_sparser_curves_than_those_in_training_get_a_wider_interval():
     def made(seed, visits):
         rng, x = np.random.default_rng(seed), np.linspace(0, 1, 60)
         scores = rng.normal(size=(80, 3))

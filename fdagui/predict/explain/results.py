@@ -20,7 +20,7 @@ Made = TypeVar("Made")
 def result_of(validated: ValidatedRecipe) -> Result:
     """The model and the views take more fits than the validation, so they are left for later."""
     labelled = validated.labelled
-    model = _later(lambda: validated.final_fit.model(labelled, validated.recipe))
+    model: Later[Any] = _later(lambda: validated.final_fit.model(labelled, validated.recipe))
     cited = wording.references(validated.final_fit.chains)
     return with_summary(
         replace(

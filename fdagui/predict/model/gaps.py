@@ -35,7 +35,7 @@ class UsualGaps(Record):
 
     cost: float = 0.0
     sparsest: Array | None = None
-    """For curves with their own x: the most that any showed of each measure of sparseness."""
+    """For curves with their own x: each measure of sparseness that 95% stayed within."""
 
     @classmethod
     def of(cls, given: AnyCurves, bench: Bench) -> "UsualGaps":
@@ -47,7 +47,8 @@ class UsualGaps(Record):
         costs = gap_costs([found[at][0] for at in chosen], bench)
         if isinstance(bench.probes, Curves):
             return cls(float(np.median(costs)))
-        sparsest = np.max([_sparseness(sampling) for sampling, _ in found], axis=0)
+        measures = np.array([_sparseness(sampling) for sampling, _ in found])[owners]
+        sparsest = np.quantile(measures, 0.95, axis=0, method="higher")
         return cls(float(np.sqrt((costs**2).mean())), sparsest)
 
     def extra_costs(self, new: Sequence[Sampling], bench: Bench) -> Array:
