@@ -276,3 +276,16 @@ def test_test_curves_unlike_the_training_data_are_shown(tecator):
     sections = {section.key: section.views for section in result.sections}
     assert sections["unusual"][1].cells[0][0] == tecator.ids[200]
     assert any(200 in layer.rows for layer in sections["curves"][0].layers)
+
+
+def test_a_trial_may_be_short_but_not_cut_off():
+    def trials(seed, share=1.0):
+        rng, x = np.random.default_rng(seed), np.arange(130) / 100
+        y, phase = rng.normal(size=80), x / rng.uniform(0.85, 1.29, (80, 1))
+        values = np.sin(3 * phase) + 0.3 * y[:, None] * np.exp(-(((phase - 0.85) / 0.08) ** 2))
+        values += rng.normal(0, 0.02, values.shape)
+        return Dataset.from_arrays(np.where(phase <= share, values, np.nan), x, {"y": y})
+
+    model = fdagui.fit(trials(0), "y", "stretch | pls")
+    assert model.assess(trials(1)).marked.mean() <= 0.1
+    assert model.assess(trials(1, share=0.8)).marked.all()

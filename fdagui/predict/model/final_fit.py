@@ -1,6 +1,7 @@
 """What a run keeps of its final fit, and the Model that is made from it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from fdagui.plugin.view_helpers import representative
 from fdagui.predict.model.drift import fit_drift
 from fdagui.predict.model.gaps import UsualGaps
 from fdagui.predict.model.margins import calibrated_range, constant_margin, growing_margin
-from fdagui.predict.model.matching import Domain
+from fdagui.predict.model.matching import Domain, on_shared_grid
 from fdagui.predict.model.novelty import novelty_of
 from fdagui.predict.model.probes import COUNT, fingerprints, probes_like
 from fdagui.predict.model.recipe_model import Blend, RecipeModel
@@ -20,7 +21,7 @@ from fdagui.predict.model.shapes import Shapes
 from fdagui.predict.tuning.folds import RecipeFits
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut
-from fdagui.recipes.chain import Chain
+from fdagui.recipes.chain import Chain, FittedStep, transformed
 from fdagui.resources import one_blas_thread
 
 _HARMLESS = 0.2
@@ -57,6 +58,9 @@ class FinalFit(Record, saved_as="Fitted"):
             if inner[0] is None:
                 return cls(chains, weights[used], None)
             outputs = np.tensordot(weights[used], np.array(inner), 1)
+            # With many curves, tuning stops before every one has been held out.
+            tested = ~np.isnan(outputs[:, 0])
+            training, outputs = training[tested], outputs[tested]
             truth, groups = labelled.target[training], labelled.groups[training]
             outer = HeldOut(labelled.rows[training], truth, outputs, groups, overlapping=True)
         errors = outer.predicted - outer.truth.values
@@ -72,18 +76,21 @@ class FinalFit(Record, saved_as="Fitted"):
         rows, data = labelled.rows[labelled.training], labelled.data
         given = data.curves if len(rows) == len(data) else data.curves[rows]
         curves, target = labelled.training_curves, labelled.target[labelled.training]
+        curves = on_shared_grid(curves, reads) or curves
         domain = Domain.of(given, curves, reads)
         curves, sound, novelty = within(curves, *domain.span), np.arange(len(rows)), None
+        stretch = _stretching(self.chains[0], curves)
+        domain = replace(domain, own_lengths=bool(stretch))
         with one_blas_thread:
             if whole:
-                novelty, distances = novelty_of(labelled, domain.span)
+                novelty, distances = novelty_of(labelled, domain.span, stretch)
                 sound = np.flatnonzero(~novelty.beyond(distances / _FAR_OUT))
             model = RecipeModel(
                 recipe,
                 self.chains,
                 Blend(self.weights),
                 domain,
-                *probes_like(curves, target, sound),
+                *probes_like(curves, target, sound, domain.own_lengths),
                 bool(target.classes) and is_numeric(data.columns[target.name]),
                 self.margin,
                 novelty,
@@ -122,6 +129,19 @@ class FinalFit(Record, saved_as="Fitted"):
             lambda: model.outputs(curves)[np.searchsorted(rows, held_out.rows), 0],
         )
         return replace(model, margin=growing[0], growth=growing[1]) if growing else model
+
+
+def _stretching(chain: Chain, curves: AnyCurves) -> tuple[FittedStep, ...]:
+    """The first step, if it puts curves of any length on one scale, as halving x shows."""
+    if isinstance(curves, Curves) or not chain.steps[0].method.per_curve:
+        return ()
+    with suppress(Exception):  # Such as a crop that finds nothing there.
+        whole, halved = (
+            transformed(chain.steps[:1], replace(curves[:3], x=curves[:3].x / by)) for by in (1, 2)
+        )
+        if isinstance(whole, Curves) and isinstance(halved, Curves):
+            return chain.steps[:1] if np.allclose(whole.values, halved.values, atol=0) else ()
+    return ()
 
 
 def _measured(

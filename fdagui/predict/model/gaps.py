@@ -15,6 +15,7 @@ from fdagui.predict.model.matching import (
     onto,
     samplings,
 )
+from fdagui.predict.model.probes import stretched
 from fdagui.recipes.chain import BATCH_VALUES
 
 Outputs = Callable[[AnyCurves], Array]
@@ -103,8 +104,9 @@ def _sampled(probes: AnyCurves, batch: Sequence[Sampling], domain: Domain) -> An
     dense = probes.values.reshape(probes.channels, len(probes), len(grid))
     xs, layers = [], []
     for sampling in batch:
-        xs.append(x := _near(any_channel(sampling), grid))
+        x = any_channel(sampling) if domain.own_lengths else _near(any_channel(sampling), grid)
         seen = np.array([np.isin(x, own) for own in sampling])[:, None]
+        xs.append(x := stretched(x, grid) if domain.own_lengths else x)
         layers.append(np.where(seen, interpolate(grid, dense, x), np.nan).reshape(len(dense), -1))
     offsets = np.cumsum([0, *np.repeat([len(x) for x in xs], len(probes))])
     every_x = np.concatenate([np.tile(x, len(probes)) for x in xs])

@@ -49,6 +49,8 @@ class Domain(Record):
     """The longest stretch without values that a curve may have."""
     shapes: tuple[Shapes, ...] = ()
     """For each channel. Without them, gaps are filled from their neighbours alone."""
+    own_lengths: bool = False
+    """Whether the model stretches each curve over its own length, so that none is short."""
 
     @classmethod
     def of(cls, given: AnyCurves, used: AnyCurves, reads: tuple[float, float]) -> "Domain":
@@ -178,6 +180,20 @@ class Domain(Record):
         start = f", starting by {first:.6g}" if first < self.span[1] else ""
         end = f", lasting until {last:.6g}" if last > self.span[0] else ""
         return f"points within {self.axes.between(*self.span)}{start}{end}"
+
+
+def on_shared_grid(curves: AnyCurves, reads: tuple[float, float]) -> Curves | None:
+    """Curves of unequal lengths as the one grid that they are within the range that is read."""
+    if isinstance(curves, Curves) or not np.isfinite(reads).all():
+        return None
+    inside = within(curves, *reads)
+    grid = np.unique(inside.x)
+    if len(inside.x) < 0.95 * len(grid) * len(inside) or np.isnan(inside.values).any():
+        return None
+    own = [inside.curve(row) for row in range(len(inside))]
+    if not all(len(x) for x, _ in own):
+        return None
+    return Curves(grid, np.stack([interpolate(x, values, grid) for x, values in own]), curves.axes)
 
 
 def is_complete(curves: AnyCurves) -> bool:

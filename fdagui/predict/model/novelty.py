@@ -1,5 +1,6 @@
 """Which curves are unlike the training data. The limits come from held-out curves."""
 
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -38,18 +39,21 @@ class Novelty(Record):
         return np.asarray(~(distances <= self.limits).all(axis=1))
 
 
-_Known = dict[tuple[float, float], tuple[Novelty, Array]]
+_Known = dict[tuple[object, ...], tuple[Novelty, Array]]
 _shared: WeakKeyDictionary[LabelledCurves, _Known] = WeakKeyDictionary()
 
 
-def novelty_of(labelled: LabelledCurves, span: tuple[float, float]) -> tuple[Novelty, Array]:
-    """`fit_novelty` over this range of x. Recipes that are run on the same curves share it."""
-    known = _shared.setdefault(labelled, {})
-    if span not in known:
-        curves, groups = labelled.training_curves, labelled.groups[labelled.training]
-        target = labelled.target[labelled.training]
-        known[span] = fit_novelty(within(curves, *span), groups, labelled.plan.seed, target)
-    return known[span]
+def novelty_of(
+    labelled: LabelledCurves, span: tuple[float, float], first: tuple[FittedStep, ...] = ()
+) -> tuple[Novelty, Array]:
+    """`fit_novelty` over this range of x, after the `first` steps. Recipes share it."""
+    known, key = _shared.setdefault(labelled, {}), (*span, *map(str, first))
+    if key not in known:
+        curves: Any = transformed(first, within(labelled.training_curves, *span))
+        groups, target = labelled.groups[labelled.training], labelled.target[labelled.training]
+        novelty, distances = fit_novelty(curves, groups, labelled.plan.seed, target)
+        known[key] = Novelty((*first, *novelty.steps), novelty.limits), distances
+    return known[key]
 
 
 def fit_novelty(

@@ -12,7 +12,9 @@ _MOST_LEVELS = 4
 _MOST_POINTS = 400
 
 
-def probes_like(curves: AnyCurves, target: Target, sound: Indices) -> tuple[AnyCurves, Target]:
+def probes_like(
+    curves: AnyCurves, target: Target, sound: Indices, own_lengths: bool = False
+) -> tuple[AnyCurves, Target]:
     """Draws from the mean and covariance of each class or level, with targets to match.
 
     Only the curves at `sound` are drawn from.
@@ -24,7 +26,7 @@ def probes_like(curves: AnyCurves, target: Target, sound: Indices) -> tuple[AnyC
     x = curves.x if isinstance(curves, Curves) else _common_grid(curves)
     drawn, answers = [], []
     for rows, count in zip(strata, _shares(len(strata)), strict=True):
-        values = _on_grid(curves[rows], x)
+        values = _on_grid(curves[rows], x, own_lengths)
         mixing = rng.standard_normal((count, len(rows))) / np.sqrt(max(len(rows) - 1, 1))
         mixing += 1 / len(rows) - mixing.mean(axis=1, keepdims=True)
         lowest = values.min(axis=0)
@@ -39,6 +41,11 @@ def probes_like(curves: AnyCurves, target: Target, sound: Indices) -> tuple[AnyC
     if isinstance(curves, Curves):
         return curves.with_values(values), made_up
     return Curves(x, values, curves.axes).as_irregular(), made_up
+
+
+def stretched(x: Array, grid: Array) -> Array:
+    """x, moved and scaled to span the grid."""
+    return np.asarray(np.interp(x, x[[0, -1]], grid[[0, -1]]))
 
 
 def _strata(target: Target) -> list[Indices]:
@@ -64,7 +71,7 @@ def _common_grid(curves: AnyCurves) -> Array:
     return distinct if len(distinct) <= points else np.linspace(*curves.span, points)
 
 
-def _on_grid(curves: AnyCurves, grid: Array) -> Array:
+def _on_grid(curves: AnyCurves, grid: Array, own_lengths: bool) -> Array:
     """(curves, channels, points). A channel that a curve lacks gets the mean of the others'."""
     if isinstance(curves, Curves):
         return curves.values
@@ -72,6 +79,7 @@ def _on_grid(curves: AnyCurves, grid: Array) -> Array:
     for row, channel in np.ndindex(values.shape[:2]):
         x, own = curves.curve(row)
         if (seen := ~np.isnan(own[channel])).any():
+            x = stretched(x, grid) if own_lengths else x
             values[row, channel] = np.interp(grid, x[seen], own[channel, seen])
     missing = np.isnan(values)
     means = np.nansum(values, axis=0) / np.maximum((~missing).sum(axis=0), 1)
