@@ -12,7 +12,12 @@ from fdagui.plugin.model import Card
 from fdagui.plugin.view_helpers import representative
 from fdagui.predict.model.drift import fit_drift
 from fdagui.predict.model.gaps import UsualGaps
-from fdagui.predict.model.margins import calibrated_range, constant_margin, growing_margin
+from fdagui.predict.model.margins import (
+    calibrated_range,
+    constant_margin,
+    growing_margin,
+    independent_errors,
+)
 from fdagui.predict.model.matching import Domain, on_shared_grid
 from fdagui.predict.model.novelty import novelty_of
 from fdagui.predict.model.probes import COUNT, fingerprints, probes_like
@@ -64,7 +69,7 @@ class FinalFit(Record, saved_as="Fitted"):
             truth, groups = labelled.target[training], labelled.groups[training]
             outer = HeldOut(labelled.rows[training], truth, outputs, groups, overlapping=True)
         errors = outer.predicted - outer.truth.values
-        margin = constant_margin(errors, len(np.unique(outer.groups)))
+        margin = constant_margin(errors, independent_errors(outer))
         return cls(chains, weights[used], margin, outer)
 
     def model(
@@ -125,7 +130,7 @@ class FinalFit(Record, saved_as="Fitted"):
         growing = growing_margin(
             predicted,
             held_out.truth.values,
-            len(np.unique(held_out.groups)),
+            independent_errors(held_out),
             lambda: model.outputs(curves)[np.searchsorted(rows, held_out.rows), 0],
         )
         return replace(model, margin=growing[0], growth=growing[1]) if growing else model

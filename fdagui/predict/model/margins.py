@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from fdagui.data import Array, Record
-from fdagui.predict.validation.metrics import student
+from fdagui.predict.validation.metrics import HeldOut, student
 
 _EVIDENCE = 3.5
 """The gain in log-likelihood that a growing error must show over a constant one."""
@@ -43,7 +43,17 @@ class Growth(Record):
         return np.asarray(spread * (1.645 + bias + 0.315 * np.exp(-3.6 * bias)) / self.typical)
 
 
-def constant_margin(errors: Array, samples: int) -> float:
+def independent_errors(held_out: HeldOut) -> float:
+    """From the number of groups to that of curves, as errors within a group are less alike."""
+    ranks = np.argsort(np.argsort(held_out.losses)) - (len(held_out.rows) - 1) / 2
+    totals = np.bincount(np.unique(held_out.groups, return_inverse=True)[1], ranks)
+    measured = len(ranks) * (ranks**2).sum() / max((totals**2).sum(), 1e-9)
+    curves = len(np.unique(held_out.rows))
+    # A few groups cannot show how alike their errors are.
+    return float(np.clip(measured, len(totals), min(curves, len(totals) ** 2)))
+
+
+def constant_margin(errors: Array, samples: float) -> float:
     """The size that 95% of new errors stay within, judged from held-out ones."""
     sizes = np.abs(errors)
     level = 0.95 * (samples + 1) / samples
@@ -54,7 +64,7 @@ def constant_margin(errors: Array, samples: int) -> float:
 
 
 def growing_margin(
-    predicted: Array, truth: Array, samples: int, refitted: Callable[[], Array]
+    predicted: Array, truth: Array, samples: float, refitted: Callable[[], Array]
 ) -> tuple[float, Growth] | None:
     """The margin at the median level and its growth, if held-out errors clearly have one.
 
