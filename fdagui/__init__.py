@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from fdagui.plugin.model import Model
     from fdagui.plugin.result import Result
     from fdagui.predict.validate import fit
-    from fdagui.report import write_report
+    from fdagui.report import save_table, write_report
     from fdagui.running.analyses import analyse
+    from fdagui.running.cycles.cutting import cut_cycles
     from fdagui.running.estimator import RecipeClassifier, RecipeRegressor
     from fdagui.running.pictures import draw
+    from fdagui.running.processing import process
     from fdagui.running.shortcuts import compare, early, evaluate
     from fdagui.running.simulators import simulate
     from fdagui.storage.model_file import load_model, save_model
@@ -38,6 +40,7 @@ _HOMES = {
     "add_files": "storage.reading.adding",
     "check_method": "conformance",
     "compare": "running.shortcuts",
+    "cut_cycles": "running.cycles.cutting",
     "draw": "running.pictures",
     "early": "running.shortcuts",
     "evaluate": "running.shortcuts",
@@ -45,10 +48,12 @@ _HOMES = {
     "install_plugin": "installation.plugins",
     "load_model": "storage.model_file",
     "load_project": "storage.project",
+    "process": "running.processing",
     "read": "storage.reading",
     "remove_plugin": "installation.plugins",
     "save_model": "storage.model_file",
     "save_project": "storage.project",
+    "save_table": "report",
     "simulate": "running.simulators",
     "write_report": "report",
 }
@@ -66,6 +71,7 @@ __all__ = [
     "analyse",
     "check_method",
     "compare",
+    "cut_cycles",
     "draw",
     "early",
     "evaluate",
@@ -73,10 +79,12 @@ __all__ = [
     "install_plugin",
     "load_model",
     "load_project",
+    "process",
     "read",
     "remove_plugin",
     "save_model",
     "save_project",
+    "save_table",
     "simulate",
     "write_report",
 ]

@@ -24,7 +24,7 @@ from fdagui.installation.qt_libraries import advice_on_libraries
 # Each is a module with add_arguments(parser) and run(args), imported only when it is used.
 # Every installed analysis is a command too.
 COMMANDS = (
-    "inspect", "convert", "methods", "draw", "predict", "report",
+    "inspect", "convert", "cycles", "methods", "draw", "predict", "report",
     "install-plugin", "remove-plugin", "new-plugin", "check-plugin", "add-to-menu",
 )  # fmt: skip
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141

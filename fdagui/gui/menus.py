@@ -34,6 +34,10 @@ _HELP = {
     "open": "Open curves, a project or a model",
     "save_model": "Save the model, to predict with on another day",
     "report": "Write the results on show as PDF, Word, a web page or a workbook",
+    "export_curves": "Save the curves as a table, after the recipe's preprocessing",
+    "export_features": "Save what the recipe's steps give, such as scores or areas of bands",
+    "cycles": "Cut a long recording into beats or strides",
+    "band": "Make a column of a band's area, height or position, or of a ratio",
     "select_all": "Select every curve that the table's filter lets through",
     "exclude": "Leave them out of analyses. Reports say so.",
     "add_files": "Add curves to the open data. Runs and exclusions stay.",
@@ -80,6 +84,7 @@ class Menus:
 
     def _file(self) -> Items:
         documents, outputs, data = self._commands.documents, self._commands.outputs, self._has_data
+        deriving = self._commands.deriving
         recent, samples = QMenu("Open &recent", self._window), QMenu("Open sam&ple", self._window)
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         for sample in SAMPLES:
@@ -100,6 +105,18 @@ class Menus:
             Command("open_model", "Open mo&del…", documents.choose_model),
             Command("save_model", "Save &model…", outputs.save_model, outputs.has_model, "Ctrl+M"),
             Command("report", "&Export report…", outputs.export_report, outputs.reported, "Ctrl+E"),
+            Command(
+                "export_curves",
+                "Export the &curves…",
+                lambda: deriving.export("curves", deriving.processing()),
+                data,
+            ),
+            Command(
+                "export_features",
+                "Export the feat&ures…",
+                lambda: deriving.export("features", deriving.features()),
+                deriving.features,
+            ),
             None,
             Command("quit", "&Quit", self._window.close, shortcut="Ctrl+Q"),
         )
@@ -143,6 +160,8 @@ class Menus:
             None,
             Command("average", "Avera&ge replicates…", editing.average, data),
             Command("crop", "Cr&op…", editing.crop, data),
+            Command("cycles", "Cut into c&ycles…", self._commands.deriving.cut_into_cycles, data),
+            Command("band", "&Measure a band…", self._commands.deriving.measure_band, data),
             Command("axes", "Name the ax&es…", partial(ask_axes, self._window, workspace), data),
             Command(
                 "colours",

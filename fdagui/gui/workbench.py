@@ -24,7 +24,7 @@ class Workbench(CommandGroups):
         self.window, workspace = window, self.workspace
         self.actions = actions = Actions(window)
         Menus(window, actions, self, lambda: self.panels)
-        self.panels: Panels = Panels(workspace, actions, self.editing)
+        self.panels: Panels = Panels(workspace, actions, self)
         self.open = actions.button("open", "Open…", symbol="folder-open-outline")
         self.predict = actions.button("predict", "Predict…", symbol="target")
         self.export = actions.button("report", "Export report…", symbol="file-document-outline")

@@ -1,15 +1,14 @@
 """Processed curves and features as data of their own, to look at or to save."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fdagui.data import AnyCurves, Array, Curves, Dataset, InputError, Note, counted
-from fdagui.data.edits import included
+from fdagui.data.edits import add_columns, included
 from fdagui.files import AnyPath
-from fdagui.plugin import Cell, Table, Task, Transformer
+from fdagui.plugin import Table, Task, Transformer
 from fdagui.plugin.task import Monitor
 from fdagui.recipes import applying
 from fdagui.recipes.defaults import usable_curves
@@ -34,12 +33,10 @@ def process(
     output = _output(data, steps, target, monitor)
     if not output.features:
         return output.data
-    columns, rows = dict(data.columns), included(data)
-    for name, values in output.features.items():
-        name = _free(name, columns)
-        columns[name] = np.full(len(data), np.nan)
-        columns[name][rows] = values
-    return replace(data, columns=columns, notes=output.data.notes, source=None)
+    columns, rows = np.full((len(output.features), len(data)), np.nan), included(data)
+    columns[:, rows] = list(output.features.values())
+    added = add_columns(data, dict(zip(output.features, columns, strict=True)), steps)
+    return replace(added, notes=output.data.notes)
 
 
 def write_processed(
@@ -57,17 +54,11 @@ def write_processed(
     if not features:
         write_clean_table(processed, path, monitor)
         return processed.summary, processed.notes
-    columns: dict[str, list[Cell]] = {"id": list(processed.ids)}
-    for name, values in (*processed.columns.items(), *features.items()):
-        columns[_free(name, columns)] = values.tolist()
+    annotated = add_columns(processed, features, steps).columns
+    columns = {"id": list(processed.ids)} | {n: each.tolist() for n, each in annotated.items()}
     write_table(Table("Features", tuple(columns), tuple(zip(*columns.values(), strict=True))), path)
     what = f"{counted(len(features), 'feature')} of {counted(len(processed), 'curve')}"
     return what, processed.notes
-
-
-def _free(name: str, taken: Collection[str]) -> str:
-    names = (name if copy == 1 else f"{name} ({copy})" for copy in range(1, len(taken) + 2))
-    return next(each for each in names if each not in taken)
 
 
 def _output(data: Dataset, steps: str, target: str | None, monitor: Monitor | None) -> _Output:

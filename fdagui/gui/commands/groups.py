@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from fdagui.gui.activity import ActivityBar
+from fdagui.gui.commands.deriving import Deriving
 from fdagui.gui.commands.documents import Documents
 from fdagui.gui.commands.editing import Editing
 from fdagui.gui.commands.outputs import Outputs
@@ -17,4 +18,5 @@ class CommandGroups:
         self.running = Running(window, workspace, activity)
         self.documents = Documents(window, workspace, activity)
         self.editing = Editing(window, workspace, activity)
+        self.deriving = Deriving(window, workspace, activity)
         self.outputs = Outputs(window, workspace, activity, self.documents)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from fdagui.gui.commands.actions import Actions
-from fdagui.gui.commands.editing import Editing
+from fdagui.gui.commands.groups import CommandGroups
 from fdagui.gui.panels.analysis import AnalysisPanel
 from fdagui.gui.panels.curves import CurvesPanel, RangeTool
 from fdagui.gui.panels.data import DataPanel
@@ -20,11 +20,15 @@ _LOWEST_CURVES, _LOWEST_RESULTS, _LOWEST_RUNS = 285, 100, 170
 
 
 class Panels(QWidget):
-    def __init__(self, workspace: Workspace, actions: Actions, editing: Editing) -> None:
+    def __init__(self, workspace: Workspace, actions: Actions, commands: CommandGroups) -> None:
         super().__init__()
         self._workspace = workspace
         crop = "Drag over the part of the curves to keep."
-        range_tools = [RangeTool("Crop", "crop", crop, editing.crop_to)]
+        band = "Drag over a band, to make its area, height or position a column."
+        range_tools = [
+            RangeTool("Crop", "crop", crop, commands.editing.crop_to),
+            RangeTool("Measure", "ruler", band, commands.deriving.measure_band),
+        ]
         self.data = DataPanel(workspace, actions)
         self.curves = CurvesPanel(workspace, actions, range_tools)
         self.results = ResultsPanel(workspace, actions)

@@ -44,7 +44,9 @@ class Cutting(Method):
     kind = "edit"
 
     at: Literal["peaks", "troughs", "rises", "falls", "events"] = option(
-        "peaks", help="What marks a cycle: a peak, a crossing of a level, or an event column"
+        "peaks",
+        help="What marks a cycle: a peak, a crossing of a level, or an event column",
+        caption="Cut at",
     )
     signal: str | None = option(
         None, help="The channel, curve or column that holds the marks; the first if left out"
@@ -58,7 +60,9 @@ class Cutting(Method):
     level: float | None = option(
         None, only_if={"at": ("rises", "falls")}, help="The level to cross; halfway if left out"
     )
-    spacing: float | None = option(None, gt=0, help="The least distance between marks, in x")
+    spacing: float | None = option(
+        None, gt=0, help="The least distance between marks, in x", caption="Least spacing"
+    )
     keep: Literal["around", "between"] | None = option(
         None, help="A window around each mark, or all up to the next; around peaks if left out"
     )

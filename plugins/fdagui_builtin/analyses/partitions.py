@@ -105,7 +105,11 @@ class Support(Record, saved_as="GroupSupport"):
 
     @property
     def groups(self) -> int:
-        return int(self.excess.argmax()) + 2 if self.plain or self.p_value <= LEVEL else 1
+        """The fewest that are within half a standard error of the best."""
+        if not self.plain and self.p_value > LEVEL:
+            return 1
+        good = self.excess >= self.excess.max() - self.clouds.std(axis=0).mean() / 2
+        return int(good.argmax()) + 2
 
     @staticmethod
     def _peaks(rows: Array) -> Array:

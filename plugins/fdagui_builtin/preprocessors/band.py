@@ -52,13 +52,19 @@ class MeasureBand(Representation):
     over: str | None = option(
         None,
         only_if={"measure": ("area", "height", "mean")},
+        caption="Divide by",
         help="A band to divide by, such as 1420..1480",
     )
-    more: str | None = option(None, help="Further bands, such as 2800..3000 3100..3500")
+    more: str | None = option(
+        None, help="Further bands, such as 2800..3000 3100..3500", caption="Further bands"
+    )
 
     def reads(self) -> Range:
         ends = [end for band in (*self.bands(), *self.divisor()) for end in band]
         return min(ends), max(ends)
+
+    def ranges(self) -> dict[str, list[Range]]:
+        return {"band": self.bands(), "divided by": self.divisor()}
 
     def bands(self) -> list[Range]:
         start = -np.inf if self.start is None else self.start
