@@ -40,6 +40,7 @@ class Lda(Classifier):
 
     id = "lda"
     title = "Linear discriminant analysis"
+    short_title = "LDA"
     citation = (
         "Fisher, R. A. (1936). The use of multiple measurements in taxonomic problems. "
         "Annals of Eugenics 7, 179–188."

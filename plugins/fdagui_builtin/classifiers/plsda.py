@@ -13,6 +13,7 @@ class Plsda(PartialLeastSquares, Classifier):
 
     id = "plsda"
     title = "PLS discriminant analysis"
+    short_title = "PLS-DA"
     citation = (
         "Preda, C., Saporta, G. and Lévéder, C. (2007). PLS classification of functional data. "
         "Computational Statistics 22, 223–235."

@@ -64,6 +64,7 @@ class Ridge(Classifier, Regressor):
 
     id = "ridge"
     title = "Ridge regression"
+    short_title = "ridge"
     citation = (
         "Hoerl, A. E. and Kennard, R. W. (1970). Ridge regression: biased estimation for "
         "nonorthogonal problems. Technometrics 12, 55–67."

@@ -70,6 +70,7 @@ class Rkc(Classifier):
 
     id = "rkc"
     title = "Best points classifier (RK-C)"
+    short_title = "RK-C"
     citation = Rkvs.citation
     takes = ("curves",)
     calibrated = True

@@ -90,6 +90,7 @@ class Svm(Classifier, Regressor):
 
     id = "svm"
     title = "Support vector machine"
+    short_title = "SVM"
     citation = LEE
 
     kernel: KernelName = option("gaussian", help="How the likeness of two curves is measured")

@@ -80,6 +80,7 @@ class Gp(Classifier, Regressor):
 
     id = "gp"
     title = "Gaussian process"
+    short_title = "Gaussian process"
     citation = (
         "Rasmussen, C. E. and Williams, C. K. I. (2006). Gaussian Processes for Machine Learning. "
         "MIT Press. MacKay, D. J. C. (1992). Bayesian interpolation. Neural Computation 4, 415–447."

@@ -32,6 +32,7 @@ class Pcr(Regressor):
 
     id = "pcr"
     title = "Principal component regression"
+    short_title = "PCR"
     citation = "Saporta, G. Discriminant analysis on functional data, section 2.3."
 
     components: int = tuned(

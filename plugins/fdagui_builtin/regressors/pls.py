@@ -79,6 +79,7 @@ class Pls(PartialLeastSquares, Regressor):
 
     id = "pls"
     title = "PLS regression"
+    short_title = "PLS"
     citation = PREDA_SAPORTA
 
 

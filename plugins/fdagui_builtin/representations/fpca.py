@@ -35,6 +35,7 @@ class Fpca(Representation):
 
     id = "fpca"
     title = "Functional PCA"
+    short_title = "FPCA"
     citation = RAMSAY
     takes = ("curves", "features")
     uses_target = False

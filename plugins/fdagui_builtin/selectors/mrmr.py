@@ -24,6 +24,7 @@ class Mrmr(Selector):
 
     id = "mrmr"
     title = "Relevant, not redundant (mRMR)"
+    short_title = "mRMR"
     citation = (
         "Berrendero, J. R., Cuevas, A. and Torrecilla, J. L. (2016). The mRMR variable selection "
         "method: a comparative study for functional data. Journal of Statistical Computation and "

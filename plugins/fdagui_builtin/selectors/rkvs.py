@@ -32,6 +32,7 @@ class Rkvs(Selector):
 
     id = "rkvs"
     title = "Best points together (RK-VS)"
+    short_title = "RK-VS"
     citation = (
         "Berrendero, J. R., Cuevas, A. and Torrecilla, J. L. (2018). On the use of reproducing "
         "kernel Hilbert spaces in functional classification. Journal of the American Statistical "

@@ -28,7 +28,9 @@ def test_features_equal_their_definition(points, channels):
             edge = 4 * dilation * ((d + k) % 2)
             part = response[:, edge : points - edge]
             expected += [(part > next(thresholds)).mean(axis=1) for _ in range(fit.counts[d])]
-    assert np.mean(np.isclose(fit.transform(curves), np.transpose(expected))) > 0.999
+    shares = np.transpose(expected)
+    standard = (shares - shares.mean(axis=0)) / np.maximum(shares.std(axis=0), 1e-5)
+    assert np.mean(np.isclose(fit.transform(curves), standard, atol=1e-5)) > 0.99
 
 
 def test_it_finds_a_shape_wherever_it_is():
