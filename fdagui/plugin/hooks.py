@@ -35,6 +35,7 @@ class Shape(Record):
     channels: int
     classes: int
     irregular: bool
+    unequal_lengths: bool = False
 
 
 class Candidate(Record):
@@ -47,6 +48,10 @@ class Candidate(Record):
     """Rough time, in any unit shared with the other candidates. Cheap ones run first."""
     fallback: bool = False
     """A safe bet, used where each class has a single sample and so nothing can be compared."""
+    prior: float = 1.0
+    """Its weight in the blend, beside a candidate that does as well in the inner folds."""
+    scouts: tuple[str, ...] = ()
+    """Quicker candidates of its kind. It is left out where they are far behind the best."""
 
 
 class Preset(Record):

@@ -192,7 +192,7 @@ def test_a_job_that_cannot_fit_in_memory_is_refused_first():
     values = np.random.default_rng(0).normal(size=(300_000, 2))
     data = fdagui.Dataset.from_arrays(values, columns={"y": values[:, 0]})
     with pytest.raises(fdagui.InputError, match=r"GB of memory.*fewer curves"):
-        fdagui.evaluate(data, "y", "ridge(kernel=gaussian)", group="none")
+        fdagui.evaluate(data, "y", "svm", group="none")
 
 
 class Fussy(PredictorFit):

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.data import Array, Curves, InputError, Target
+from fdagui.data import Array, Curves, Indices, InputError
 from fdagui.plugin import Candidate, Shape
 from fdagui.plugin.registry import registry
-from fdagui.predict.tuning.blend import about_as_good, blend_weights
+from fdagui.predict.tuning.blend import InnerPredictions
 from fdagui.predict.tuning.folds import FoldData, RecipeFits, fit_folds
+from fdagui.predict.validation.balance import curve_weights
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.recipes.chain import width
+from fdagui.recipes.defaults import shared_range
 from fdagui.recipes.text import Recipe
 from fdagui.resources import Workers
 
@@ -19,16 +21,20 @@ Tried = tuple[Candidate, RecipeFits]
 
 
 def candidates_for(labelled: LabelledCurves) -> tuple[list[Candidate], list[str]]:
-    """Cheapest first, and notes on plugins that failed."""
-    curves, known = labelled.curves, labelled.target[labelled.training]
+    """In the order to try them, and notes on plugins that failed."""
+    curves, known = labelled.training_curves, labelled.target[labelled.training]
     points = len(curves.x) if isinstance(curves, Curves) else width(curves) // curves.channels
     classes = int(np.count_nonzero(known.counts)) if known.classes else 0
-    shape = Shape(
-        known.goal, len(known), points, curves.channels, classes, not isinstance(curves, Curves)
-    )
+    irregular, unequal = not isinstance(curves, Curves), shared_range(curves) is not None
+    shape = Shape(known.goal, len(known), points, curves.channels, classes, irregular, unequal)
     candidates, notes = registry().candidates(shape)
     distinct = {candidate.recipe: candidate for candidate in candidates}
-    return sorted(distinct.values(), key=lambda candidate: candidate.cost), notes
+    return sorted(distinct.values(), key=_turn), notes
+
+
+def _turn(candidate: Candidate) -> tuple[float, float]:
+    """Cheapest first. Those that wait for scouts come last, and the likeliest of them first."""
+    return (1 / candidate.prior if candidate.scouts else 0), candidate.cost
 
 
 def try_candidates(
@@ -38,9 +44,17 @@ def try_candidates(
     units: float,
     notes: list[str],
 ) -> Iterator[Tried]:
-    """Each candidate as it finishes. A candidate that fails becomes one of `notes`."""
-    total, worked = sum(candidate.cost for candidate in candidates), False
+    """Each candidate as it finishes. One that fails becomes one of `notes`.
+
+    A candidate is left out where, in every training set, its scouts show that it has no chance.
+    """
+    total = sum(candidate.cost for candidate in candidates)
+    tried: list[Tried] = []
     for number, candidate in enumerate(candidates, 1):
+        share = units * candidate.cost / total
+        if not any(each.is_promising(candidate) for each in _training_sets(tried, fold_data)):
+            workers.monitor.advance(share)
+            continue
         staged = replace(
             fold_data,
             blending=True,
@@ -49,40 +63,55 @@ def try_candidates(
         try:
             recipe = Recipe.parse(candidate.recipe)
             recipe.check()
-            fits = fit_folds(recipe, staged, workers, units * candidate.cost / total)
+            fits = fit_folds(recipe, staged, workers, share)
         except InputError as error:
             notes.append(f"Auto skipped '{candidate.recipe}': {error}")
             continue
-        worked = True
+        tried.append((candidate, fits))
         yield candidate, fits
-    if not worked:
+    if not tried:
         raise InputError(notes[-1] if notes else "No plugin offers recipes for Auto to try.")
 
 
 def blended_outputs(tried: Sequence[Tried], fold_data: FoldData) -> list[Array]:
     """For each outer split, the test outputs of the blend that its own training curves chose."""
-    outputs = []
-    for position, split in enumerate(fold_data.splits):
-        fold_fits = [fits.folds[position] for _, fits in tried]
-        weights = _weights(
-            tried, [each.held_out for each in fold_fits], fold_data.target[split.train]
-        )
-        outputs.append(np.tensordot(weights, [each.outputs for each in fold_fits], axes=1))
-    return outputs
+    return [
+        np.tensordot(inner.weights(), [fits.folds[position].outputs for _, fits in tried], axes=1)
+        for position, inner in enumerate(_training_sets(tried, replace(fold_data, training=None)))
+    ]
 
 
 def final_weights(tried: Sequence[Tried], labelled: LabelledCurves) -> Array:
-    held_out = [fits.tuned.held_out for _, fits in tried]
-    return _weights(tried, held_out, labelled.target[labelled.training])
+    return _final(tried, labelled, labelled.training).weights()
 
 
 def simplest(tried: Sequence[Tried], labelled: LabelledCurves) -> int | None:
     """The position of the candidate that is easiest to explain, of those that do about as well."""
-    good = about_as_good(
-        [fits.tuned.held_out for _, fits in tried], labelled.target[labelled.training]
-    )
+    good = _final(tried, labelled, labelled.training).about_as_good()
     return min(good, key=lambda position: tried[position][0].complexity, default=None)
 
 
-def _weights(tried: Sequence[Tried], held_out: Sequence[Array | None], target: Target) -> Array:
-    return blend_weights(held_out, target, [candidate.fallback for candidate, _ in tried])
+def _training_sets(tried: Sequence[Tried], fold_data: FoldData) -> Iterator[InnerPredictions]:
+    """Each outer split's, and then the final model's."""
+    for position, split in enumerate(fold_data.splits):
+        held_out = [fits.folds[position].held_out for _, fits in tried]
+        yield _inner(tried, held_out, fold_data, split.train)
+    if fold_data.training is not None:
+        yield _final(tried, fold_data, fold_data.training)
+
+
+def _final(
+    tried: Sequence[Tried], data: FoldData | LabelledCurves, rows: Indices
+) -> InnerPredictions:
+    return _inner(tried, [fits.tuned.held_out for _, fits in tried], data, rows)
+
+
+def _inner(
+    tried: Sequence[Tried],
+    held_out: Sequence[Array | None],
+    data: FoldData | LabelledCurves,
+    rows: Indices,
+) -> InnerPredictions:
+    candidates, target = [candidate for candidate, _ in tried], data.target[rows]
+    importance = curve_weights(target, data.balanced)
+    return InnerPredictions(candidates, held_out, target, data.groups[rows], importance)

@@ -17,6 +17,8 @@ from fdagui.predict.validation.splits import Split, can_be_held_out, inner_split
 from fdagui.recipes.chain import Chain, FittedStep, Unanimous, as_input, fit_steps
 from fdagui.recipes.probabilities import fit_sharpness
 
+_ENOUGH_SAMPLES = 1500
+
 
 @dataclass(frozen=True)
 class TunedChain:
@@ -59,7 +61,7 @@ def search(
             all_scores, start = _closed_form(grid, rows, target, task)
             task.monitor.advance(units - refit_units)
         else:
-            all_scores = _cross_validated(grid, rows, target, task, units - refit_units)
+            all_scores, tested = _cross_validated(grid, rows, target, task, units - refit_units)
         all_scores = all_scores if tested.all() else all_scores[:, tested]
         position, losses, sharpness, offsets = choose(
             grid, all_scores, target[np.flatnonzero(tested)], groups[tested], balanced
@@ -120,15 +122,29 @@ def _walk(
 
 def _cross_validated(
     grid: ParameterGrid, rows: Indices, target: Target, task: Task, units: float
-) -> Array:
-    """(settings, curves, classes or 1)."""
+) -> tuple[Array, Mask]:
+    """Scores as (settings, curves, classes or 1), and which curves have them."""
     assert task.groups is not None
     scores = np.zeros((math.prod(grid.shape), len(rows), len(target.classes) or 1))
-    splits = inner_splits(target, task.groups, task.seed)
-    for split in splits:
+    splits, tested = inner_splits(target, task.groups, task.seed), np.zeros(len(rows), dtype=bool)
+    for number, split in enumerate(splits, 1):
         scores[:, split.test] = _one_fold(grid, rows, target, split, task)
+        tested[split.test] = True
         task.monitor.advance(units / len(splits))
-    return scores
+        if _are_enough(tested, target, task.groups):
+            task.monitor.advance(units * (1 - number / len(splits)))
+            break
+    return scores, tested
+
+
+def _are_enough(tested: Mask, target: Target, groups: Indices) -> bool:
+    """Whether more folds would hardly change the choice."""
+    if tested.sum() < _ENOUGH_SAMPLES or len(np.unique(groups[tested])) < _ENOUGH_SAMPLES:
+        return False
+    if not target.classes:
+        return True
+    wanted = _ENOUGH_SAMPLES / max(len(target.classes), 10) / 2
+    return bool(target[np.flatnonzero(tested)].counts.min() >= wanted)
 
 
 def _one_fold(

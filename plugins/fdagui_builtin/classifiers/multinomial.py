@@ -85,7 +85,8 @@ class Multinomial:
         def preconditioned(residual: Array) -> Array:
             solved: Array = (residual - centres * residual[0]) / diagonal
             solved[0] -= (centres * solved).sum(axis=0)
-            return solved - solved.mean(axis=1, keepdims=True)
+            solved -= solved.mean(axis=1, keepdims=True)
+            return solved
 
         design, chances = design.astype(np.float32), np.maximum(chances, 1e-15).astype("f", "C")
         step, residual = np.zeros_like(descent), descent.copy()

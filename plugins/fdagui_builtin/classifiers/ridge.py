@@ -172,7 +172,8 @@ class _Problem:
         if self.design is not None:
             self.system, self.right = self.design.T @ self.design, self.design.T @ data.y
             return
-        system, self._kernel_means = data.products, np.zeros(curves)
+        system = data.products
+        self._kernel_means: Array = np.zeros(curves)
         if self._gamma:
             norms = system.diagonal()
             system = _gaussian(np.maximum(norms + norms[:, None] - 2 * system, 0), self._gamma)

@@ -19,7 +19,7 @@ from fdagui.plugin import (
     tuned,
 )
 from fdagui_builtin.classifiers.svm_kernels import KernelName, SvmKernel
-from fdagui_builtin.numerics.blocks import row_blocks
+from fdagui_builtin.numerics.blocks import row_blocks, sample_rows
 from fdagui_builtin.numerics.kernels import BLOCK, CommonScale, common_scale
 from fdagui_builtin.numerics.smo import DualSolution, solve_dual
 from fdagui_builtin.sources import LEE
@@ -30,6 +30,8 @@ CURVED = (
 # Solver steps for each training curve. A setting that needs very many is fitting noise, so tuning
 # gives up on it, and on every higher c, sooner than a final fit does.
 PATIENCE, PATIENCE_IN_TUNING = 1000, 40
+MOST_TUNED = 1500
+"""Settings are compared on a sample of this many training curves. The fit uses them all."""
 
 
 class SvmFit(PredictorFit):
@@ -149,6 +151,8 @@ class Svm(Classifier, Regressor):
     def path(
         cls, settings: Sequence[Self], train: Array, target: Target, test: Array, task: Task, /
     ) -> Iterator[Array]:
+        rows = sample_rows(target, MOST_TUNED)
+        train, target = train[rows], target[rows]
         scaling = common_scale(train)
         train, test = scaling(train), scaling(test)
         problems: dict[tuple[object, ...], list[int]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from fdagui.plugin import Array, Indices
+from fdagui.plugin import Array, Indices, Target
 
 
 def row_blocks(rows: int, width: int, values: int = 1 << 17) -> Iterator[slice]:
@@ -30,3 +30,14 @@ def spread_rows(rows: int, most: int) -> Indices:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def sample_rows(target: Target, most: int) -> Indices:
+    """About `most` rows, with some of every class however rare."""
+    rows = spread_rows(len(target), most)
+    if not target.classes or len(rows) == len(target):
+        return rows
+    rare = np.flatnonzero(target[rows].counts < 5)
+    return np.unique(
+        np.concatenate([rows, *(np.flatnonzero(target.values == k)[:5] for k in rare)])
+    )

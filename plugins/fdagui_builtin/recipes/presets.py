@@ -21,26 +21,37 @@ PRESETS = (
         "despike | baseline | normalize | ridge",
         "Remove cosmic rays and fluorescence, then even out the intensity",
     ),
+    Preset("Signals", "patterns | ridge", "Shapes that may occur anywhere, as in ECGs and motion"),
     Preset(
-        "Signals", "convolution | ridge", "Shapes that may occur anywhere, as in ECGs and motion"
+        "Curved calibration",
+        "snv | savgol(derivative=1) | gp",
+        "A Gaussian process that weighs each band by what it tells",
     ),
     Preset(
-        "Lee: classify",
+        "Main modes, curved boundary",
         "bspline | fpca | svm",
-        "Smooth, reduce to main modes, support vector machine",
+        "Smooth, reduce to main modes, support vector machine (Lee)",
     ),
-    Preset("Lee: robust regression", "robust", "A smooth β(t) that wild values cannot pull"),
-    Preset("Saporta", "bspline | plsda", "Functional PLS discriminant analysis"),
-    Preset("Torrecilla: RKHS selection", "rkc", "A few points and Fisher's rule"),
+    Preset("Resist wild values", "robust", "A smooth β(t) that wild values cannot pull (Lee)"),
     Preset(
-        "Torrecilla: maxima hunting",
+        "Smooth, then PLS-DA",
+        "bspline | plsda",
+        "Functional PLS discriminant analysis (Preda, Saporta and Lévéder)",
+    ),
+    Preset("A few points", "rkc", "The best points together, and Fisher's rule (Torrecilla)"),
+    Preset(
+        "Peaks of relevance",
         "maxima | knn",
-        "The peaks of relevance, and nearest neighbours",
+        "Maxima hunting, and nearest neighbours (Torrecilla)",
     ),
-    Preset("Torrecilla: mRMR-RD", "mrmr | knn", "Relevant points that do not repeat each other"),
     Preset(
-        "Huang and Pan",
+        "Points that do not repeat",
+        "mrmr | knn",
+        "Relevant points that say different things (Torrecilla's mRMR-RD)",
+    ),
+    Preset(
+        "Curved modes and a forest",
         "kpca(metric=mahalanobis) | forest",
-        "Kernel PCA under the functional Mahalanobis distance",
+        "Kernel PCA under the functional Mahalanobis distance (Huang and Pan)",
     ),
 )

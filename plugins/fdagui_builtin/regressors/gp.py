@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from fdagui.plugin import Array, Classifier, PredictorFit, Record, Regressor, Target, Task, option
-from fdagui_builtin.numerics.blocks import row_blocks, spread_rows
+from fdagui_builtin.numerics.blocks import row_blocks, sample_rows
 from fdagui_builtin.numerics.kernels import CommonScale, common_scale, squared_distances
 from fdagui_builtin.numerics.landmarks import LANDMARKS, LandmarkBasis
 from fdagui_builtin.numerics.principal import principal_components
@@ -91,7 +91,7 @@ class Gp(Classifier, Regressor):
     )
 
     def fit(self, features: Array, target: Target, task: Task, /) -> GpFit:
-        rows, y = spread_rows(len(features), MOST_WEIGHED), target.matrix
+        rows, y = sample_rows(target, MOST_WEIGHED), target.matrix
         learn = _by_relevance if self.metric == "relevance" else _without_nuisance
         metric = learn(features[rows], y[rows] - y[rows].mean(axis=0), task)
         points = metric(features)
@@ -186,7 +186,7 @@ def _by_relevance(features: Array, y: Array, task: Task) -> Metric:
     def smooth(values: Array) -> Array:
         for _ in range(3):  # Three moving means are nearly a Gaussian, in linear time.
             values = uniform_filter1d(values, window)
-        return np.maximum(values, 0) + 1e-9 * values.max()
+        return np.asarray(np.maximum(values, 0) + 1e-9 * values.max())
 
     for _ in range(_REWEIGHTINGS):
         points = (features - centre) * weights
