@@ -29,7 +29,7 @@ class Fit(Record):
         """Named figures with one value for each input feature, drawn along x where there is one."""
         return {}
 
-    def thresholds(self) -> dict[str, float]:
+    def reference_levels(self) -> dict[str, float]:
         """For some of `profiles`, the level that matters, which is drawn as a line."""
         return {}
 

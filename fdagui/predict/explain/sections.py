@@ -157,7 +157,7 @@ def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
     marks = (Marks(selection.positions, label="selected"),) if selection else ()
     levels = {
         name: [Line(np.array(curves.span), np.full(2, level), f"{name} = {level:g}", None, True)]
-        for name, level in fit.thresholds().items()
+        for name, level in fit.reference_levels().items()
     }
     return [
         Plot(

@@ -28,7 +28,7 @@ class PlsFit(LinearFit):
     def profiles(self) -> dict[str, Array]:
         return {"VIP": self.components.vip()}
 
-    def thresholds(self) -> dict[str, float]:
+    def reference_levels(self) -> dict[str, float]:
         return {"VIP": 1.0}
 
     def views(self, features: Array, target: Target) -> list[View]:

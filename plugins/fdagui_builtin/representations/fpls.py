@@ -69,7 +69,7 @@ class FplsFit(TransformerFit):
     def profiles(self) -> dict[str, Array]:
         return {"VIP": self.vip}
 
-    def thresholds(self) -> dict[str, float]:
+    def reference_levels(self) -> dict[str, float]:
         return {"VIP": 1.0}
 
     def views(self, data: Curves | Array, target: Target) -> list[View]:
