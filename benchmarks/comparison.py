@@ -4,7 +4,7 @@ import contextlib
 import io
 
 import numpy as np
-from harness import best_time
+from harness import ONE_CORE, best_time, clock
 from peers import Fold
 from threadpoolctl import threadpool_limits
 
@@ -33,8 +33,10 @@ def peer_time(peer, folds):
     # Untimed, to pay for imports and compilation.
     with contextlib.redirect_stdout(io.StringIO()):
         peer(folds[0])
-    seconds, predictions = best_time(lambda: run(1), runs=1)
+    seconds, predictions = best_time(lambda: run(1), 1, clock)
     runs = 1 if seconds > _SLOW_SECONDS else 3
     if runs > 1:
-        seconds = best_time(lambda: run(1), runs)[0]
-    return min(seconds, best_time(lambda: run(None), runs)[0]), np.concatenate(predictions)
+        seconds = best_time(lambda: run(1), runs, clock)[0]
+    if not ONE_CORE:
+        seconds = min(seconds, best_time(lambda: run(None), runs)[0])
+    return seconds, np.concatenate(predictions)

@@ -1,5 +1,6 @@
 """Timing, reference data and table printing shared by the benchmarks."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -9,15 +10,20 @@ from typing import TypeVar
 ROOT = Path(__file__).resolve().parent.parent
 SIZES = (60, 400), (1_000, 1_000), (10_000, 1_000), (100, 20_000)
 Answer = TypeVar("Answer")
+ONE_CORE = os.environ.get("FDAGUI_THREADS") == "1"
+clock = time.process_time if ONE_CORE else time.perf_counter
+"""On one core it counts CPU time, which other work on the machine hardly disturbs."""
 
 
-def best_time(job: Callable[[], Answer], runs: int = 3) -> tuple[float, Answer]:
-    """The shortest wall time of several runs, so that imports and compilation do not count."""
+def best_time(
+    job: Callable[[], Answer], runs: int = 3, timer: Callable[[], float] = time.perf_counter
+) -> tuple[float, Answer]:
+    """The shortest time of several runs, so that imports and compilation do not count."""
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = timer()
         answer = job()
-        times.append(time.perf_counter() - start)
+        times.append(timer() - start)
     return min(times), answer
 
 

@@ -7,9 +7,9 @@ python benchmarks/one_run.py CURVES POINTS TARGET RECIPE
 import resource
 import subprocess
 import sys
-import time
 
 import numpy as np
+from harness import clock
 
 import fdagui
 
@@ -37,8 +37,8 @@ if __name__ == "__main__":
     curves, points, target, recipe = sys.argv[1:]
     fdagui.evaluate(generated(40, 40), target, recipe)  # Loads the compiled code.
     data = generated(int(curves), int(points))
-    start, updates = time.perf_counter(), []
-    fdagui.evaluate(data, target, recipe, on_update=lambda _: updates.append(time.perf_counter()))
-    end = time.perf_counter()
+    start, updates = clock(), []
+    fdagui.evaluate(data, target, recipe, on_update=lambda _: updates.append(clock()))
+    end = clock()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(min(updates, default=end) - start, end - start, peak)

@@ -1,6 +1,6 @@
 """Whole analyses through `fdagui.evaluate`, beside peer libraries on the same splits and grids.
 
-python benchmarks/speed.py [WORD]    only the jobs whose recipe holds WORD
+python benchmarks/speed.py [WORD]    only the jobs whose recipe or peer holds WORD
 """
 
 import sys
@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import peers
 from comparison import folds_of, peer_time
-from harness import best_time, data_file, print_table
+from harness import best_time, clock, data_file, print_table
 from one_run import generated
 
 import fdagui
@@ -24,7 +24,7 @@ JOBS = (
     (SVM, (200, 200), "class", FOLDS, GRID, peers.fpca_svm, 5),
     ("fpca(components=6) | lda", (534, 30), "class", "loo", SKFDA, peers.fpca_lda, 10),
     (PLS, LARGE, "y", FOLDS, "scikit-learn, GridSearchCV", peers.sklearn_pls, 20),
-    (PLS, LARGE, "y", FOLDS, "ikpls", peers.ikpls_pls, 1),
+    (PLS, LARGE, "y", FOLDS, "ikpls", peers.ikpls_pls, 2),
     ("robust", "tecator", "fat", FOLDS, "Clarabel", peers.clarabel_robust, 20),
     ("convolution | ridge", LARGE, "class", FOLDS, "aeon MiniRocket", peers.minirocket, 1),
 )  # fmt: skip
@@ -43,7 +43,7 @@ def agreement(result, predictions):
 
 def measure(recipe, source, target, cv, peer_name, peer, floor):
     data = fdagui.read(data_file(source)) if isinstance(source, str) else generated(*source)
-    ours, result = best_time(lambda: fdagui.evaluate(data, target, recipe, cv=cv), runs=5)
+    ours, result = best_time(lambda: fdagui.evaluate(data, target, recipe, cv=cv), 5, clock)
     theirs, predictions = peer_time(peer, folds_of(result))
     job = f"`{recipe}`, {cv}, {len(data):,} × {len(data.x)}"
     verdict = f"{floor}×" if theirs / ours >= floor else f"{floor}×, missed"
@@ -61,4 +61,4 @@ def measure(recipe, source, target, cv, peer_name, peer, floor):
 if __name__ == "__main__":
     word = sys.argv[1] if len(sys.argv) > 1 else ""
     header = "job", "peer", "ours (s)", "peer (s)", "ratio", "floor", "answers (ours, peer)"
-    print_table(header, (measure(*job) for job in JOBS if word in job[0]))
+    print_table(header, (measure(*job) for job in JOBS if word in job[0] + job[4]))
