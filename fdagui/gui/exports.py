@@ -10,6 +10,7 @@ from PySide6.QtGui import QStatusTipEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from fdagui import report
+from fdagui.data import Dataset
 from fdagui.data.columns import cell_text
 from fdagui.data.formulas import escape_formula
 from fdagui.gui.dialogs.files import ask_destination
@@ -25,6 +26,11 @@ def save_figure(widget: QWidget, plot: Plot) -> None:
 
 def save_table(widget: QWidget, table: Table) -> None:
     _save(widget, table.title, report.table_formats(), lambda path: report.write_table(table, path))
+
+
+def save_numbers(widget: QWidget, plot: Plot, data: Dataset | None) -> None:
+    formats = report.table_formats()
+    _save(widget, plot.title, formats, lambda path: report.save_table(plot, path, data))
 
 
 def _save(

@@ -42,7 +42,7 @@ def _extremes(curves: AnyCurves, channel: int) -> Indices:
     """The curves with the highest and lowest values, and those outermost at a few places."""
     if not isinstance(curves, Curves):
         order = np.argsort(curves.values[channel])[: np.isfinite(curves.values[channel]).sum()]
-        return np.searchsorted(curves.offsets, np.r_[order[:1], order[-1:]], "right") - 1
+        return np.searchsorted(curves.offsets, np.concatenate([order[:1], order[-1:]]), "right") - 1
     values = curves.values[:, channel]
     ends = (reduce(values, axis=1) for reduce in (np.fmax.reduce, np.fmin.reduce))
     measures = np.column_stack([*ends, values[:, :: 1 + len(curves.x) // _PLACES]])

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 import fdagui
 from fdagui.gui.window import MainWindow
 from fdagui.plugin import Preprocessor
+from fdagui.plugin.task import work_is_left
 from fdagui.storage.reading import write_clean_table
 from fdagui.workspace import jobs
 
@@ -167,7 +168,9 @@ class User:
 
     def leave(self):
         if self.window.isVisible():
-            assert self.bench.shut_down()
+            self.bench.shut_down()
+            # Cancelled work may still be compiling.
+            self.wait_for(lambda: jobs.idle() and not work_is_left())
         self.window.hide()
         self.window.deleteLater()
 

@@ -8,7 +8,7 @@ def test_added_files_keep_runs_and_exclusions_and_can_be_undone(user, lines, tmp
     write_clean_table(data.take(range(4, 24)), first := tmp_path / "first.csv")
     user.open(first)
     user.workspace.edit("exclude", exclude(user.workspace.data, [2]))
-    user.run("knn(k=1)")
+    user.run("knn(neighbours=1)")
     user.picks(lines)
     user.command("add_files")
     assert user.workspace.data.ids == (*data.ids[4:], *data.ids[:4])

@@ -115,3 +115,21 @@ def test_every_kind_of_field_and_every_part_of_a_result(install, new_user, lines
     assert second.panels.analysis.form.fields["share"].text() == "0.25"
     second.ask("run")
     assert str(second.workspace.recipe) == "snv | fpca | lda"
+
+
+def test_a_plot_of_scores_shows_any_pair_and_saves_its_numbers(user, lines, tmp_path):
+    user.open(lines)
+    user.type(user.ask("explore").fields["components"], "3")
+    user.click(user.panels.analysis.run)
+    view = user.page("Summary")[0]
+    third = view.variables.up.itemText(2)
+    user.choose(view.variables.up, third)
+    user.choose(view.variables.colour, "height")
+    user.click(view.variables.named)
+    points = view.canvas.plot.layers[-1]
+    assert view.canvas.plot.y_label == third and points.colour.name == "height"
+    assert points.texts == user.workspace.data.ids
+    user.picks(tmp_path / "scores.csv")
+    view.save_numbers()
+    user.settle()
+    assert third in (tmp_path / "scores.csv").read_text(encoding="utf-8-sig").splitlines()[0]

@@ -32,6 +32,7 @@ from fdagui.workspace.workspace import Workspace
 
 _SUGGESTED = 0.5
 """The suitability from which a question is marked."""
+_SHORT_TITLE = 24
 
 
 class AnalysisPanel(QFrame):
@@ -135,7 +136,7 @@ class AnalysisPanel(QFrame):
         made = button(question.name(), choose, question.summary(), "question")
         made.setCheckable(True)
         if suggested:
-            mark = label("suggested", "tag")
+            mark = label("suggested" if len(question.name()) <= _SHORT_TITLE else "★", "tag")
             mark.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             made.setLayout(row(None, mark))
             made.setAccessibleDescription("Suggested for these data")

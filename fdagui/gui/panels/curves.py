@@ -220,7 +220,9 @@ class CurvesPanel(QFrame):
             strip = strips.get((plot.x_label, channel))
             takes_it = strip and not any(isinstance(layer, Image) for layer in plot.layers)
             plots.append(replace(plot, strip=strip) if takes_it else plot)
-        self.grid.draw(plots, paired=bool(asked and len(asked.stages) > 1))
+        self.grid.draw(
+            plots, asked.data if asked else None, paired=bool(asked and len(asked.stages) > 1)
+        )
 
 
 def _strips(result: Result) -> dict[tuple[str, int], Strip]:

@@ -108,7 +108,7 @@ class QuestionForm(QWidget):
             ]
             listed = [_Option(text.replace("=", " = ", 1), text) for text in dict.fromkeys(texts)]
             other = _Option("Other…", ask=partial(self._ask_condition, parameter, value))
-            return [_Option("choose…" if parameter.required else "not set"), *listed, other]
+            return [_Option("choose…" if parameter.required else "all curves"), *listed, other]
         if parameter.role in ("data", "model"):
             ask = _Option("From a file…", ask=partial(self._ask_files, parameter))
             return [*empty, *self._sources(parameter, value), ask]

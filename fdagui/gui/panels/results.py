@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QApplication, QFrame
 
-from fdagui.data import listing
+from fdagui.data import Dataset, counted
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
 from fdagui.gui.views.sections import SectionTabs
@@ -38,6 +38,7 @@ class _Contents(NamedTuple):
     verdict: str = ""
     sections: Sequence[Section] = ()
     selection: CurveSelection | None = None
+    data: Dataset | None = None
     message: str = ""
     details: str = ""
     """Of an unexpected error, to copy."""
@@ -89,8 +90,9 @@ class ResultsPanel(QFrame):
         warnings += [caution["text"] for caution in result.cautions] if result else []
         say(self.warning, "\n".join(f"⚠ {text}" for text in warnings))
         new = [f"“{name}”" for name in workspace.new_columns]
+        which = new[0] if len(new) == 1 and len(new[0]) <= 20 else counted(len(new), "column")
         self.add_columns.setVisible(bool(new))
-        self.add_columns.setText(literal(f"Add {listing(new, 2)} to the data"))
+        self.add_columns.setText(literal(f"Add {which} to the data"))
         self._save.setVisible(bool(result and result.models))
         linked = bool(result and result.data.ids == workspace.data.ids)
         showing = [(e.result, e.state, e.comment, workspace.is_stale(e)) for e in shown.compared]
@@ -116,7 +118,9 @@ class ResultsPanel(QFrame):
         say(self.message, contents.message)
         self._details = contents.details
         self._copy_details.setVisible(bool(contents.details))
-        self.tabs.show_sections(contents.sections, contents.selection or CurveSelection())
+        self.tabs.show_sections(
+            contents.sections, contents.selection or CurveSelection(), contents.data
+        )
         self.tabs.setVisible(bool(contents.sections))
 
     def _show_result(self, result: Result, comment: str, linked: bool) -> None:
@@ -125,7 +129,7 @@ class ResultsPanel(QFrame):
         def show(_: object = None) -> None:
             selection = self._workspace.selection if linked else CurveSelection(result.data.ids)
             sections = [each for each in (*result.sections, _notes(result, comment)) if each.views]
-            self._show(answer._replace(sections=sections, selection=selection))
+            self._show(answer._replace(sections=sections, selection=selection, data=result.data))
             self._workspace.views_ready.emit()
 
         def fail(error: Exception) -> None:

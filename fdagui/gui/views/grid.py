@@ -7,6 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from fdagui.data import Dataset
 from fdagui.gui.views.canvas import Tool
 from fdagui.gui.views.plot import Legend, PlotView
 from fdagui.gui.widgets import column, discard, label, say, scrolling
@@ -25,6 +26,7 @@ class PlotGrid(QWidget):
         self.tool = Tool.SELECT
         self._selection = selection
         self._plots: list[Plot] = []
+        self._data: Dataset | None = None
         self._drawn, self._paired = 0, False
         self._legend, self._caption = Legend(selection), label(role="muted", wrap=True)
         self._grid = QGridLayout()
@@ -36,9 +38,10 @@ class PlotGrid(QWidget):
         self._next = QTimer(self, singleShot=True, interval=1)
         self._next.timeout.connect(self._draw_next)
 
-    def draw(self, plots: list[Plot], paired: bool = False) -> None:
+    def draw(self, plots: list[Plot], data: Dataset | None, paired: bool = False) -> None:
         """`paired` keeps each two plots side by side."""
         self._plots, self._drawn, self._paired = plots, 0, paired
+        self._data = data
         self._legend.explain(plots)
         say(self._caption, plots[-1].caption if plots else "")
         while len(self.views) > len(plots):
@@ -80,7 +83,7 @@ class PlotGrid(QWidget):
         self._drawn += 1
         if not _same_frame(view.canvas.plot, plot):
             view.canvas.fit()
-        view.draw(plot)
+        view.draw(plot, self._data)
         view.heading.setVisible(len(self._plots) > 1)
         self._arrange()
         self._next.start()

@@ -1,16 +1,20 @@
 """A Plot with its title, legend and caption."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMenu, QWidget
 
-from fdagui.data import Indices, Target
+from fdagui.data import Dataset, Indices, Target
 from fdagui.gui import exports
 from fdagui.gui.theme import theme
 from fdagui.gui.views.canvas import Canvas
 from fdagui.gui.views.colours import legend
+from fdagui.gui.views.variables import VariableChoices
 from fdagui.gui.widgets import Elided, button, column, holding, label, row, say, styled, tip, tool
-from fdagui.plugin import Bundle, Plot, Points
+from fdagui.plugin import Bundle, Plot, Points, styling
+from fdagui.plugin.scatter import Scatter
 from fdagui.workspace.selection import CurveSelection
 
 
@@ -23,11 +27,16 @@ class PlotView(QWidget):
         self.title, self._caption = Elided(role="title"), label(role="muted", wrap=True)
         self._legend = Legend(selection)
         self._bare = bare
+        self._data: Dataset | None = None
+        self.variables: VariableChoices | None = None
+        self._choices = row(spacing=2)
         self.enlarge_button = tool("arrow-expand", "Enlarge this plot", self.enlarge)
         save = [] if bare else [tool("tray-arrow-down", "Save this figure", self.save)]
         for each in (*save, self.enlarge_button):
             styled(each, "small").setIconSize(QSize(15, 15))
-        self.heading = holding(row(self.title, None, *save, self.enlarge_button, spacing=4))
+        self.heading = holding(
+            row(self.title, None, self._choices, *save, self.enlarge_button, spacing=4)
+        )
         layout = column(self.heading, self._legend, self.canvas, self._caption, spacing=1)
         layout.setStretchFactor(self.canvas, 1)
         self.setLayout(layout)
@@ -35,7 +44,12 @@ class PlotView(QWidget):
         self.canvas.customContextMenuRequested.connect(self._offer_menu)
         theme().changed.connect(self._repaint)
 
-    def draw(self, plot: Plot) -> None:
+    def draw(self, plot: Plot, data: Dataset | None = None) -> None:
+        """`data` is what it was drawn from."""
+        self._data = data
+        if isinstance(plot, Scatter) and not self._bare and not self.variables:
+            self.variables = VariableChoices(plot, self._show_other_variables)
+            self._choices.addWidget(self.variables)
         self.canvas.draw(plot)
         self.title.setText(plot.title)
         self._legend.explain([] if self._bare else [plot])
@@ -44,12 +58,15 @@ class PlotView(QWidget):
     def save(self) -> None:
         exports.save_figure(self, self.canvas.plot)
 
+    def save_numbers(self) -> None:
+        exports.save_numbers(self, self.canvas.plot, self._data)
+
     def enlarge(self) -> None:
         """Show the plot over the whole window. Its selection stays linked."""
         window, large = self.window(), PlotView(self.canvas.selection)
         large.enlarge_button.hide()
         large.canvas.wheel_zooms = True
-        large.draw(self.canvas.plot)
+        large.draw(self.canvas.plot, self._data)
         if limits := self.canvas.limits:
             large.canvas.box.setRange(xRange=limits[:2], yRange=limits[2:], padding=0)
         dialog = QDialog(window)
@@ -71,7 +88,14 @@ class PlotView(QWidget):
         )
 
     def _repaint(self) -> None:
-        self.draw(self.canvas.plot)
+        self.draw(self.canvas.plot, self._data)
+
+    def _show_other_variables(self, plot: Plot) -> None:
+        self.draw(
+            styling.styled(replace(plot, palette=()), self._data) if self._data else plot,
+            self._data,
+        )
+        self.canvas.fit()
 
     def _offer_menu(self, place: QPoint) -> None:
         menu = QMenu(self)
@@ -80,6 +104,7 @@ class PlotView(QWidget):
         menu.addAction("Enlarge", self.enlarge)
         menu.addAction("Copy picture", lambda: QApplication.clipboard().setPixmap(self.grab()))
         menu.addAction("Save figure…", self.save)
+        menu.addAction("Save the numbers…", self.save_numbers)
         menu.popup(self.canvas.mapToGlobal(place))
 
 

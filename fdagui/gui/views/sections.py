@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
+from fdagui.data import Dataset
 from fdagui.gui.views.plot import PlotView
 from fdagui.gui.views.table import TableView
 from fdagui.gui.widgets import column, discard, label, literal, named, row, scrolling
@@ -17,14 +18,16 @@ _NARROWEST, _LOWEST = 260, 190
 _GAP = 14
 
 
-def view_widget(view: View, selection: CurveSelection | None = None) -> QWidget:
+def view_widget(
+    view: View, selection: CurveSelection | None = None, data: Dataset | None = None
+) -> QWidget:
     """A widget for any view. Without a `selection`, it is linked to nothing."""
     selection = selection or CurveSelection()
     if isinstance(view, Table):
         return TableView(view, selection)
     if isinstance(view, Plot):
         plot = PlotView(selection)
-        plot.draw(view)
+        plot.draw(view, data)
         return plot
     text = QWidget()
     parts = label(view.title, "title", wrap=True), label(view.text, wrap=True)
@@ -35,9 +38,11 @@ def view_widget(view: View, selection: CurveSelection | None = None) -> QWidget:
 class Page(QWidget):
     """Makes its widgets one at a time once it is shown, so that the window stays live."""
 
-    def __init__(self, views: Sequence[View], selection: CurveSelection) -> None:
+    def __init__(
+        self, views: Sequence[View], selection: CurveSelection, data: Dataset | None
+    ) -> None:
         super().__init__()
-        self._views, self._selection = views, selection
+        self._views, self._selection, self._data = views, selection, data
         self.widgets: list[QWidget] = []
         self._lines: list[QBoxLayout] = []
         self._stack = column(spacing=12)
@@ -59,7 +64,9 @@ class Page(QWidget):
 
     def _add_widget(self) -> None:
         if not self.complete:
-            self.widgets.append(view_widget(self._views[len(self.widgets)], self._selection))
+            self.widgets.append(
+                view_widget(self._views[len(self.widgets)], self._selection, self._data)
+            )
             self._arrange()
             self._next.start()
 
@@ -120,7 +127,9 @@ class SectionTabs(QTabWidget):
         self._wanted = ""
         self.tabBarClicked.connect(self._remember)
 
-    def show_sections(self, sections: Sequence[Section], selection: CurveSelection) -> None:
+    def show_sections(
+        self, sections: Sequence[Section], selection: CurveSelection, data: Dataset | None = None
+    ) -> None:
         """The tab that the user last chose stays in front, so that results can be compared."""
         self.tabBar().blockSignals(True)
         pages = [self.widget(position) for position in range(self.count())]
@@ -130,7 +139,7 @@ class SectionTabs(QTabWidget):
         self.tabBar().blockSignals(False)
         self.keys = [section.key or section.title for section in sections]
         for section in sections:
-            self.addTab(Page(section.views, selection), literal(section.title))
+            self.addTab(Page(section.views, selection, data), literal(section.title))
         if self._wanted in self.keys:
             self.setCurrentIndex(self.keys.index(self._wanted))
 
