@@ -56,6 +56,21 @@ def test_from_a_file_to_a_report_takes_at_most_six_clicks(user, lines, tmp_path,
     assert (tmp_path / "report.xlsx").is_file() and user.clicks <= 6
 
 
+def test_moving_a_model_takes_six_clicks_too(user, lines, tmp_path):
+    model = tmp_path / "old.fdamodel"
+    fdagui.evaluate(fdagui.read(lines), "height", "pls(components=1)").model.save(model)
+    user.open(lines)
+    form = user.ask("transfer")
+    for name, path in (("model", model), ("old", lines)):
+        user.picks(path)
+        user.click(form.fields[name])
+    user.click(user.panels.analysis.run)
+    user.picks(tmp_path / "report.xlsx")
+    user.click(user.bench.export)
+    assert (tmp_path / "report.xlsx").is_file() and user.clicks == 6
+    assert user.bench.actions["save_model"].isEnabled()
+
+
 def test_the_suggestion_follows_the_data(user, lines):
     user.open(lines)
     assert user.workspace.question.id == "run"
@@ -75,7 +90,7 @@ def test_every_kind_of_field_and_every_part_of_a_result(install, new_user, lines
     analysis, results, form = user.panels.analysis, user.panels.results, user.ask("everything")
     assert "Other curves" in analysis.hint.text() and not analysis.run.isEnabled()
     user.picks(lines)
-    user.choose(form.fields["other"], "From a file…")
+    user.click(form.fields["other"])
     user.choose(form.fields["model"], user.workspace.entries[0].name)
     user.choose(form.fields["among"], "class = a<b")
     menu = form.fields["amounts"].menu()

@@ -29,6 +29,16 @@ class _Option(NamedTuple):
     """Opens a dialog for the value."""
 
 
+class _SourceChoice(Choice):
+    """With nothing to offer but a file, one click opens the file dialog."""
+
+    def showPopup(self) -> None:
+        if self.count() > 2:
+            super().showPopup()
+        else:
+            self.activated.emit(1)
+
+
 class QuestionForm(QWidget):
     def __init__(self, workspace: Workspace, question: type[Analysis]) -> None:
         super().__init__()
@@ -88,7 +98,8 @@ class QuestionForm(QWidget):
             return several
         typed = parameter.role in ("value", "recipe", "steps")
         if not typed or parameter.type in ("choice", "bool"):
-            return Choice(caption, partial(self._choose, parameter.name), help)
+            kind = _SourceChoice if parameter.role in ("data", "model") else Choice
+            return kind(caption, partial(self._choose, parameter.name), help)
         field = named(QLineEdit(), caption, help)
         default = parameter.default
         field.setPlaceholderText(("" if default is None else _as_text(default)) or "automatic")

@@ -19,10 +19,12 @@ _MOST_THICK_POINTS = 6_000
 _TEXT_SHARE = 0.2
 
 
-def items_of(plot: Plot) -> list[QGraphicsItem]:
+def items_of(plot: Plot, band_opacity: float = 0.25) -> list[QGraphicsItem]:
     points = sum(len(layer.x) for layer in plot.layers if isinstance(layer, Line))
     width = 1.8 if points <= _MOST_THICK_POINTS else 1
-    return [_item(on_scale(layer, plot), width, plot.colours) for layer in plot.layers]
+    return [
+        _item(on_scale(layer, plot), width, band_opacity, plot.colours) for layer in plot.layers
+    ]
 
 
 def on_scale(layer: Layer, plot: Plot) -> Layer:
@@ -35,7 +37,7 @@ def _log(values: Array) -> Array:
     return np.asarray(np.log10(np.where(values > 0, values, np.nan)))
 
 
-def _item(layer: Layer, width: float, palette: Palette) -> QGraphicsItem:
+def _item(layer: Layer, width: float, band_opacity: float, palette: Palette) -> QGraphicsItem:
     match layer:
         case Bundle():
             return BundleItem(layer, palette)
@@ -44,7 +46,7 @@ def _item(layer: Layer, width: float, palette: Palette) -> QGraphicsItem:
         case Marks():
             return _MarksItem(layer)
         case Band():
-            return _band(layer, palette)
+            return _band(layer, band_opacity, palette)
         case Bars():
             return _bars(layer, palette)
         case Image():
@@ -66,7 +68,7 @@ def _line(line: Line, width: float, palette: Palette) -> QGraphicsItem:
     return made
 
 
-def _band(band: Band, palette: Palette) -> QGraphicsItem:
+def _band(band: Band, opacity: float, palette: Palette) -> QGraphicsItem:
     """A missing value parts the band, as between two regions."""
     seen = np.isfinite(band.x + band.low + band.high)
     outline = QPainterPath()
@@ -75,7 +77,7 @@ def _band(band: Band, palette: Palette) -> QGraphicsItem:
         outline.addPath(pg.arrayToQPath(np.r_[x, x[::-1]], np.r_[low, high[::-1]]))
     item = QGraphicsPathItem(outline)
     item.setPen(pg.mkPen(None))
-    item.setBrush(colour_of(band.colour, 0.35 if band.colour is None else 0.25, palette))
+    item.setBrush(colour_of(band.colour, opacity, palette))
     return item
 
 

@@ -29,15 +29,15 @@ class PlotView(QWidget):
         self._bare = bare
         self._data: Dataset | None = None
         self.variables: VariableChoices | None = None
-        self._choices = row(spacing=2)
+        self._choices = row(None)
         self.enlarge_button = tool("arrow-expand", "Enlarge this plot", self.enlarge)
         save = [] if bare else [tool("tray-arrow-down", "Save this figure", self.save)]
         for each in (*save, self.enlarge_button):
             styled(each, "small").setIconSize(QSize(15, 15))
-        self.heading = holding(
-            row(self.title, None, self._choices, *save, self.enlarge_button, spacing=4)
+        self.heading = holding(row(self.title, None, *save, self.enlarge_button, spacing=4))
+        layout = column(
+            self.heading, self._choices, self._legend, self.canvas, self._caption, spacing=1
         )
-        layout = column(self.heading, self._legend, self.canvas, self._caption, spacing=1)
         layout.setStretchFactor(self.canvas, 1)
         self.setLayout(layout)
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -49,7 +49,7 @@ class PlotView(QWidget):
         self._data = data
         if isinstance(plot, Scatter) and not self._bare and not self.variables:
             self.variables = VariableChoices(plot, self._show_other_variables)
-            self._choices.addWidget(self.variables)
+            self._choices.insertWidget(0, self.variables)
         self.canvas.draw(plot)
         self.title.setText(plot.title)
         self._legend.explain([] if self._bare else [plot])
@@ -84,7 +84,10 @@ class PlotView(QWidget):
         """What the heading, the legend and the caption take."""
         texts = (text for text in (self._legend, self._caption) if text.text())
         return (
-            self.heading.sizeHint().height() + 2 + sum(t.heightForWidth(width) + 2 for t in texts)
+            self.heading.sizeHint().height()
+            + self._choices.sizeHint().height()
+            + 2
+            + sum(t.heightForWidth(width) + 2 for t in texts)
         )
 
     def _repaint(self) -> None:

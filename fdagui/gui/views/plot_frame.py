@@ -54,7 +54,7 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
         self.strip.setBackgroundColor(colours.raised)
         if plot.strip:
             alone = Plot("", "", "", plot.strip.layers, log_x=plot.log_x, palette=plot.palette)
-            for item in items_of(alone):
+            for item in items_of(alone, band_opacity=0.55):
                 self.strip.addItem(item)
         for box in (self.box, self.strip):
             box.invertX(plot.reverse_x)

@@ -12,7 +12,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
 
 from fdagui.data import Indices
@@ -60,10 +60,10 @@ class TableWidget(QTableView):
         selection = self.selectionModel().selection()
         return [selection.at(position) for position in range(selection.count())]
 
-    def fit_columns(self, texts: list[list[str]], widest: int) -> int:
+    def fit_columns(self, texts: list[list[str]], widest: int, font: QFont | None = None) -> int:
         """Size each column by some of its texts, and return their total width."""
-        advance = self.fontMetrics().horizontalAdvance
-        widths = [min(max(map(advance, cells)) + 14, widest) for cells in texts]
+        advance = QFontMetrics(font or self.font()).horizontalAdvance
+        widths = [min(max(map(advance, cells)) + 15, widest) for cells in texts]
         for position, width in enumerate(widths):
             self.setColumnWidth(position, width)
         return sum(widths)
@@ -166,9 +166,9 @@ class TableView(QWidget):
             [cells.heading(k), *(cells.text(r, k) for r in measured)]
             for k in range(len(table.header))
         ]
-        self.natural_width, self.compact_width = self._set_type(False), self._set_type(True)
-        self._most_rows = _MOST_ROWS_SHOWN
-        self.set_compact(False)
+        self._compact = False
+        self.compact_width, self.natural_width = self._fit_columns(True), self._fit_columns(False)
+        self._limit_rows(_MOST_ROWS_SHOWN)
         grid.horizontalHeader().setStretchLastSection(bool(table.header) and not cells.numeric[-1])
         heading = row(
             Elided(table.title, "title"),
@@ -186,16 +186,16 @@ class TableView(QWidget):
 
     def set_compact(self, compact: bool) -> None:
         """In smaller type, so that it can share a line."""
-        self._set_type(compact)
-        self._limit_rows(self._most_rows)
+        if compact != self._compact:
+            self._compact = compact
+            self.grid.setStyleSheet(f"* {{ font-size: {_font(compact).pointSizeF()}pt }}" * compact)
+            self._fit_columns(compact)
 
-    def _set_type(self, compact: bool) -> int:
+    def _fit_columns(self, compact: bool) -> int:
         """Returns the width that the table then needs."""
-        font = QApplication.font()
-        font.setPointSizeF(font.pointSizeF() * (_COMPACT_TYPE if compact else 1))
-        for part in (self.grid, self.grid.horizontalHeader()):
-            part.setFont(font)
-        width = self.grid.fit_columns(self._texts, 200 if self.table.shaded else 340)
+        width = self.grid.fit_columns(
+            self._texts, 200 if self.table.shaded else 340, _font(compact)
+        )
         return width + 10 * (len(self.table.cells) > _MOST_ROWS_SHOWN)
 
     def fill(self, height: int) -> None:
@@ -206,7 +206,6 @@ class TableView(QWidget):
         )
 
     def _limit_rows(self, most: int) -> None:
-        self._most_rows = most
         rows = min(len(self.table.cells), most) * self.grid.verticalHeader().defaultSectionSize()
         self.grid.setFixedHeight(rows + self.grid.fontMetrics().height() + 20)
 
@@ -254,3 +253,10 @@ class TableView(QWidget):
             self.grid.clearSelection()
             self._choosing = False
         self.grid.viewport().update()
+
+
+def _font(compact: bool) -> QFont:
+    font = QApplication.font()
+    if compact:
+        font.setPointSize(round(_COMPACT_TYPE * font.pointSizeF()))
+    return font

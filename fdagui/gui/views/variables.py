@@ -31,7 +31,7 @@ class VariableChoices(QWidget):
         choice.offer(options, chosen)
         choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         choice.setMinimumWidth(54)
-        choice.setMaximumWidth(110)
+        choice.setMaximumWidth(130)
         return choice
 
     def _change(self, *_: object) -> None:

@@ -35,7 +35,9 @@ class Transfer(Analysis):
     makes_model = True
 
     model: Model = fields.saved_model(help="The model that was made on the old instrument")
-    old: Dataset = fields.dataset(help="The same samples on the old instrument, with the same ids")
+    old: Dataset = fields.dataset(
+        caption="Old curves", help="The same samples on the old instrument, with the same ids"
+    )
 
     @classmethod
     def suitability(cls, data: Dataset, target: Target | None) -> float:
