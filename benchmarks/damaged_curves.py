@@ -3,7 +3,7 @@
 python benchmarks/damaged_curves.py FILE:TARGET... [--recipes RECIPE...]
 
 A quarter of each file is held out, and damaged in each way. "Silent" predictions are outside their
-interval and have no caution.
+interval and have no caution. First comes the intervals' coverage where errors grow with the level.
 """
 
 import argparse
@@ -56,12 +56,33 @@ def measure(data, target, recipe, seed):
     return {name: shares(model, x, new, truth) for name, x, new in cases}
 
 
+def proportional(count, seed):
+    """A band whose height spans three decades, and a reference value that is 10% off."""
+    rng, x = np.random.default_rng(seed), np.linspace(0, 100, 60)
+    level, bands = 10 ** rng.uniform(0, 3, count), np.exp(-(((x - [[40], [65]]) / 10) ** 2))
+    values = np.column_stack([level, rng.normal(size=count)]) @ bands
+    values += rng.normal(0, 0.01, values.shape)
+    return fdagui.Dataset.from_arrays(values, x, {"y": level * rng.normal(1, 0.1, count)})
+
+
+def coverage_by_third(count, seed):
+    new = proportional(1500, 1000 + seed)
+    said = fdagui.evaluate(proportional(count, seed), "y", "pls").model.assess(new)
+    covered = np.abs(said.values - new.columns["y"]) <= said.margins
+    return covered[np.argsort(new.columns["y"])].reshape(3, -1).mean(axis=1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+")
     parser.add_argument("--recipes", nargs="+", default=["pls", "auto"])
     parser.add_argument("--splits", type=int, default=3)
     args = parser.parse_args()
+    print("| training curves | coverage in each third | runs with all three in 90–98% |")
+    for count in (60, 300, 1000):
+        runs = np.array([coverage_by_third(count, seed) for seed in range(20)])
+        within = ((runs >= 0.9) & (runs <= 0.98)).all(axis=1).sum()
+        print(f"| {count} | {', '.join(f'{c:.1%}' for c in runs.mean(axis=0))} | {within} of 20 |")
     print("| data | recipe | sound curves marked | silent, all damage | worst kinds |")
     for path, target in (each.rsplit(":", 1) for each in args.sets):
         data = fdagui.read(path)

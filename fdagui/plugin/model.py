@@ -14,6 +14,8 @@ from fdagui.data.remarks import coded
 from fdagui.plugin.view_helpers import table_of
 from fdagui.plugin.views import Cell, Section, Table
 
+_MOST_WORDINGS = 4
+
 
 class Card(Record):
     """What someone who did not make a model must know about it."""
@@ -94,18 +96,19 @@ class Answers(Record):
     @property
     def overview(self) -> list[Caution]:
         """Each kind of caution once, with the curves that have it; then those on the batch."""
-        rows: dict[str, list[int]] = {}
-        texts: dict[str, list[str]] = {}
+        kinds: dict[str, dict[str, list[int]]] = {}
         for row, own in enumerate(self.cautions):
             for caution in own:
-                rows.setdefault(caution["code"], []).append(row)
-                texts.setdefault(caution["code"], []).append(caution["text"])
-        lines = []
-        for code, marked in rows.items():
-            withheld = "" if self.answered[marked].any() else " with no answer"
-            which = f"{counted(len(marked), 'curve')}{withheld} ({self.data.named(marked, 5)})"
-            reasons = ". Or: ".join(list(dict.fromkeys(texts[code]))[:3])
-            lines.append(Caution(code=code, text=f"{which}: {reasons}."))
+                kinds.setdefault(caution["code"], {}).setdefault(caution["text"], []).append(row)
+        lines, answered = [], self.answered
+        for code, by_text in kinds.items():
+            if len(by_text) > _MOST_WORDINGS:
+                every = sorted(row for rows in by_text.values() for row in rows)
+                by_text = {f"{next(iter(by_text))}; and the like": every}
+            for text, rows in by_text.items():
+                withheld = "" if answered[rows].any() else " with no answer"
+                which = f"{counted(len(rows), 'curve')}{withheld} ({self.data.named(rows, 5)})"
+                lines.append(Caution(code=code, text=f"{which}: {text}."))
         skipped = [note for note in coded(self.notes, "") if note.code == "skipped_file"]
         lines += [Caution(code=note.code, text=str(note)) for note in skipped]
         return [*lines, *self.batch_cautions]

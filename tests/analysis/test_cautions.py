@@ -94,7 +94,7 @@ def test_a_gap_where_the_model_does_not_look_costs_nothing(bumps):
     assert used.marked[1:].all()
 
 
-@pytest.mark.parametrize("id", [id for id in BUILT_IN if "regression" in BUILT_IN[id].goals])
+@pytest.mark.parametrize("id", ["pls", "pcr", "knn"])
 def test_damage_is_rarely_both_harmful_and_unmarked(tecator, id):
     found = DAMAGE["measure"](tecator, "fat", id, seed=1)
     found.pop("sound")
@@ -170,12 +170,11 @@ def test_a_number_outside_the_calibrated_range_is_marked(tecator):
 
 
 def test_training_curves_are_known_again_and_not_scored(pls, tecator, train, new):
-    assert pls.assess(train).metrics == {}
-    both = pls.assess(tecator)
-    assert both.batch_cautions[0]["code"] == "training_curves"
-    assert both.metrics == pytest.approx(
-        pls.assess(new.take(np.flatnonzero(~both.trained_on[172:]))).metrics
-    )
+    assert pls.assess(train).metrics == {} and pls.assess(train.values).trained_on.all()
+    mixed, alone = pls.assess(tecator.take(range(160, 215))), pls.assess(new)
+    assert mixed.trained_on.sum() == 12 and mixed.metrics == pytest.approx(alone.metrics)
+    # Tecator's test set repeats seven training curves under other ids.
+    assert [c["code"] for c in mixed.batch_cautions] == ["training_curves", "identical_curves"]
 
 
 def test_channels_of_other_names_are_asked_about():

@@ -45,7 +45,8 @@ class StoppingModel(RecipeModel):
         converted = self.domain.converted(data.curves, self.usual_peak)[0]
         reached = np.array([_last_x(converted, row) for row in range(len(data))])
         first = self.stages[0].assess_each(data)
-        outputs, unusual, trained_on = first.outputs, first.unusual, first.trained_on
+        outputs, unusual = first.outputs, first.unusual
+        trained_on, batch_cautions = self._recognised(data)
         cautions, stopped_at = list(first.cautions), np.full(len(data), np.nan)
         for stage in self.stages:
             time = stage.domain.span[1]
@@ -54,7 +55,6 @@ class StoppingModel(RecipeModel):
             if len(rows := np.flatnonzero(np.isnan(stopped_at) & ready)):
                 said = stage.assess_each(data.take(rows))
                 outputs[rows], unusual[rows] = said.outputs, said.unusual
-                trained_on[rows] = said.trained_on
                 for row, own in zip(rows, said.cautions, strict=True):
                     cautions[row] = own
                 decided = (said.outputs.max(axis=1) >= self.threshold) | (stage is self.stages[-1])
@@ -72,6 +72,7 @@ class StoppingModel(RecipeModel):
             examples=self.examples,
             stopped_at=stopped_at,
             cautions=tuple(cautions),
+            batch_cautions=batch_cautions,
         )
 
 

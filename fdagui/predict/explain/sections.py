@@ -202,7 +202,8 @@ def _curve_plots(
 
 def _unusual(labelled: LabelledCurves, model: RecipeModel) -> tuple[Array, Indices]:
     """Every curve's distances relative to their limits, and those beyond them, farthest first."""
-    novelty, of_training = novelty_of(labelled, model.domain.span)
+    first = model.chains[0].steps[: int(model.domain.own_lengths)]
+    novelty, of_training = novelty_of(labelled, model.domain.span, first)
     distances = np.empty((len(labelled.rows), of_training.shape[1]))
     distances[labelled.training] = of_training
     if len(tested := np.setdiff1d(np.arange(len(distances)), labelled.training)):

@@ -11,6 +11,7 @@ from fdagui.data.columns import is_numeric
 from fdagui.plugin.model import Card
 from fdagui.plugin.view_helpers import representative
 from fdagui.predict.model.drift import fit_drift
+from fdagui.predict.model.fingerprints import fingerprints
 from fdagui.predict.model.gaps import UsualGaps
 from fdagui.predict.model.margins import (
     calibrated_range,
@@ -20,7 +21,7 @@ from fdagui.predict.model.margins import (
 )
 from fdagui.predict.model.matching import Domain, on_shared_grid
 from fdagui.predict.model.novelty import novelty_of
-from fdagui.predict.model.probes import COUNT, fingerprints, probes_like
+from fdagui.predict.model.probes import COUNT, probes_like
 from fdagui.predict.model.recipe_model import Blend, RecipeModel
 from fdagui.predict.model.shapes import Shapes
 from fdagui.predict.tuning.folds import RecipeFits
@@ -105,7 +106,8 @@ class FinalFit(Record, saved_as="Fitted"):
             )
             if not whole:
                 return model
-            model = replace(model, fingerprints=np.unique(fingerprints(given, domain.span)))
+            hashes = fingerprints(given, [data.ids[row] for row in rows], domain.span)
+            model = replace(model, fingerprints=np.unique(hashes))
             if not target.classes:
                 model = self._calibrated(model, curves, target, rows)
             try:

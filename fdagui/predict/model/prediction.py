@@ -173,7 +173,8 @@ class Prediction(Answers):
             columns |= {"95% from": intervals[:, 0], "95% to": intervals[:, 1]}
         if self.stopped_at is not None:
             columns["decided at"] = self.stopped_at
-        return columns | {"unusual": np.where(self.unusual, "yes", "no")}
+        judged = np.isfinite(self.outputs[:, 0])
+        return columns | {"unusual": np.where(self.unusual, "yes", np.where(judged, "no", ""))}
 
     @cached_property
     def _truth(self) -> Target | None:
@@ -195,11 +196,7 @@ class Prediction(Answers):
         return Target(truth.name, np.array([*codes, -1])[truth.values], tuple(names))
 
     def _unscored(self) -> tuple[Caution, ...]:
-        cautions = []
-        if count := int(self.trained_on.sum()):
-            text = f"The model was trained on {count:,} of these curves"
-            text += ". They are not scored, as they say nothing about new ones."
-            cautions.append(Caution(code="training_curves", text=text))
+        cautions = [each for each in self.batch_cautions if each["code"] != "unknown_class"]
         if self._truth and (unseen := self._truth.classes[len(self.classes) :]):
             count = int((self._truth.values >= len(self.classes)).sum())
             text = (

@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Array, Curves, Indices, Target, within
+from fdagui.data import AnyCurves, Array, Curves, Indices, Target
 
 COUNT = 32
 _FEWEST_MIXED, _MOST_MIXED = 8, 200
@@ -84,15 +84,3 @@ def _on_grid(curves: AnyCurves, grid: Array, own_lengths: bool) -> Array:
     missing = np.isnan(values)
     means = np.nansum(values, axis=0) / np.maximum((~missing).sum(axis=0), 1)
     return np.where(missing, means, values)
-
-
-def fingerprints(curves: AnyCurves, span: tuple[float, float]) -> Indices:
-    """A number for each curve, by which it is known again and from which it cannot be rebuilt."""
-    inside, digests = within(curves, *span), []
-    for row in range(len(inside)):
-        values = inside.curve(row)[1]
-        # To nine digits, since a spreadsheet does not keep the last ones.
-        fractions, powers = np.frexp(values[~np.isnan(values)])
-        rounded = np.ldexp(np.rint(fractions * 2**30), powers - 30) + 0.0
-        digests.append(hashlib.sha256(rounded.astype("<f8").tobytes()).digest()[:8])
-    return np.frombuffer(b"".join(digests), "<i8").copy()

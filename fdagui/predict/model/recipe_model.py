@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fdagui.data import AnyCurves, Array, Curves, Dataset, Indices, InputError, Mask, Record, Target
-from fdagui.data.remarks import Caution
+from fdagui.data.remarks import Caution, coded
 from fdagui.plugin import Model
 from fdagui.predict.model.drift import KINDS, Drift
+from fdagui.predict.model.fingerprints import fingerprints, recognised
 from fdagui.predict.model.gaps import Bench, UsualGaps
 from fdagui.predict.model.margins import Growth
 from fdagui.predict.model.matching import Domain, Matched
 from fdagui.predict.model.novelty import Novelty
 from fdagui.predict.model.prediction import Prediction
-from fdagui.predict.model.probes import fingerprints
 from fdagui.predict.model.quantities import with_channels
 from fdagui.recipes.chain import Chain
 
@@ -26,6 +26,8 @@ _USELESS = 0.7
 """A cost of this share of guessing's error leaves no prediction."""
 _WIDENED, _MOVED = 1.2, 0.05
 """A curve is marked once its gaps widen its interval, or move probability, by this much."""
+_ON_TRAINING = ("gaps", "lengths")
+"""Notes on how an analysis would treat the curves. A model has its own way."""
 _UNUSUAL = Caution(code="unusual", text="Unlike the training curves")
 
 
@@ -141,7 +143,7 @@ class RecipeModel(Model, saved_as="Model"):
         rows = matched.rows[kept]
         curves = matched.curves if len(kept) == len(matched.rows) else matched.curves[kept]
         outputs = np.full((len(data), len(self.target.classes) or 1), np.nan)
-        unusual, trained_on = np.zeros((2, len(data)), dtype=bool)
+        unusual = np.zeros(len(data), dtype=bool)
         drifted = np.zeros((len(data), len(KINDS)), dtype=bool)
         if len(rows):
             outputs[rows] = self.outputs(curves)
@@ -149,9 +151,7 @@ class RecipeModel(Model, saved_as="Model"):
                 unusual[rows] = self.novelty.beyond(self.novelty.distances(curves))
             if self.drift and isinstance(curves, Curves):
                 drifted[rows] = self.drift.beyond(curves)
-            if self.fingerprints is not None:
-                seen = np.isin(fingerprints(data.curves, self.domain.span), self.fingerprints)
-                trained_on[rows] = seen[rows]
+        trained_on, batch_cautions = self._recognised(data)
         whole = self.margin_at(outputs[:, 0])
         margins = None if whole is None else np.hypot(whole, _COVER * costs) + 0 * outputs[:, 0]
         weakened = (
@@ -174,8 +174,17 @@ class RecipeModel(Model, saved_as="Model"):
             self.examples,
             self.target,
             cautions=tuple(map(tuple, cautions)),
-            notes=(*data.notes, *matched.notes),
+            batch_cautions=batch_cautions,
+            notes=(
+                *(note for note in coded(data.notes, "") if note.code not in _ON_TRAINING),
+                *matched.notes,
+            ),
         )
+
+    def _recognised(self, data: Dataset) -> tuple[Mask, tuple[Caution, ...]]:
+        if self.fingerprints is None:
+            return np.zeros(len(data), dtype=bool), ()
+        return recognised(fingerprints(data.curves, data.ids, self.domain.span), self.fingerprints)
 
     @property
     def bench(self) -> Bench:
