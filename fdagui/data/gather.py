@@ -70,14 +70,14 @@ def gather_curves(
     x = x[(x >= low) & (x <= high)]
     check_size(len(x) * sum(len(part) * part.channels for part in parts))
     values = np.concatenate([_resampled(part, x) for part in parts])
-    note = (
+    text = (
         f"The curves were on {len(grids):,} different grids, and were resampled linearly onto "
         f"{counted(len(x), 'point')} over the range that they share, {axes.between(x[0], x[-1])}."
     )
     if high - low < 0.98 * (stops.max() - starts.min()):
         limits = dict.fromkeys([names[starts.argmax()], names[stops.argmin()]])
-        note += f" Values outside it were left out; it is set by {listing(limits)}."
-    return Curves(x, values, axes), [Note("resampled", note)]
+        text += f" Values outside it were left out; it is set by {listing(limits)}."
+    return Curves(x, values, axes), [Note("resampled", text)]
 
 
 def _differ_in_length(parts: Sequence[Curves], starts: Array, stops: Array) -> bool:
@@ -156,7 +156,7 @@ def _returning(curve: Indices, x: Array, values: Array) -> list[Indices]:
     fresh = np.diff(series[rows]) != 0
     if not ((np.diff(x[rows]) < 0) & ~fresh).any():
         return []
-    passes = np.split(rows, np.flatnonzero(fresh) + 1)
+    passes: list[Indices] = np.split(rows, np.flatnonzero(fresh) + 1)
     sample = passes[:: max(1, len(passes) // 20)]
     return passes if np.mean([sweeps.returns(x[own]) for own in sample]) >= 0.5 else []
 

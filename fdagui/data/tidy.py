@@ -44,7 +44,7 @@ def tidy_curves(x: Array, values: Array, axes: Axes) -> tuple[Curves, list[str]]
     check_size(values.size)
     if not values.size:
         raise InputError("There are no curves.")
-    notes = []
+    notes: list[str] = []
     rising = (x[1:] > x[:-1]).all()
     if not rising and (swept := sweeps.as_channels(x, values, axes)):
         x, values, axes = swept

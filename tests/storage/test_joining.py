@@ -4,6 +4,7 @@ import gzip
 import zipfile
 
 import numpy as np
+import openpyxl
 import pytest
 
 import fdagui
@@ -11,7 +12,7 @@ from fdagui import Dataset, InputError
 from fdagui.data import edits
 from fdagui.recipes.defaults import completed, usable_curves
 from fdagui.recipes.text import Recipe
-from fdagui.storage.reading import BadFiles
+from fdagui.storage.reading import BadFiles, write_clean_table
 
 X = np.arange(130) / 100
 
@@ -46,17 +47,21 @@ def test_trials_keep_their_own_lengths(save):
     assert [fdagui.read(rates).curve(row)[0][-1] for row in range(3)] == [1.1, 1.2, 1.3]
 
 
-def test_length_alone_predicts_nothing_unless_the_recipe_stretches():
-    rng, long = np.random.default_rng(0), np.arange(60) % 2 == 0
-    values = 3 * X + rng.normal(0, 0.3, (60, 130))
-    values[~long, 90:] = np.nan
-    data = Dataset.from_arrays(values, X, {"class": np.where(long, "a", "b")})
+def test_recipes_use_the_shared_range_unless_they_stretch():
+    rng, values = np.random.default_rng(0), np.full((60, 130), np.nan)
+    for row, length in enumerate(np.repeat(np.linspace(100, 130, 30).astype(int), 2)):
+        values[row, :length] = rng.normal(0, 0.3, length)
+        values[row, length - 10 : length] += 2 * (row % 2)
+    values[0, 90:] = np.nan
+    data = Dataset.from_arrays(values, X, {"class": ["a", "b"] * 30})
     curves = usable_curves(data, np.arange(60))
     assert str(completed(Recipe.parse("snv | plsda"), curves)).startswith("crop(start=0")
     assert "stop=0.89" in str(completed(Recipe.parse("bspline | lda"), curves))
     assert str(completed(Recipe.parse("stretch | plsda"), curves)) == "stretch | plsda"
     assert fdagui.evaluate(data, "class", "plsda(components=2)").metrics["accuracy"] < 0.7
-    assert fdagui.evaluate(data, "class", "stretch | plsda(components=2)").metrics["accuracy"] == 1
+    assert (
+        fdagui.evaluate(data, "class", "stretch | plsda(components=2)").metrics["accuracy"] > 0.95
+    )
 
 
 def test_a_missing_last_value_is_not_made_up():
@@ -215,3 +220,25 @@ def test_an_added_trial_gets_its_channels_and_labels(save):
 def test_a_finer_curve_is_not_thinned_to_fit_the_others(save):
     data = fdagui.read(save("a.csv", X[::3]), save("b.csv", X[::3]), save("c.csv", X + 0.001))
     assert np.diff(data.x).max() == pytest.approx(0.01, rel=0.02)
+
+
+def test_a_workbook_with_a_plate_map_on_each_sheet(save, tmp_path):
+    book = openpyxl.Workbook()
+    for title, cells in {"pH": [7, 8, 9], "drug": ["u", "v", "w"]}.items():
+        sheet = book.create_sheet(title)
+        for row in (["", 1, 2, 3], ["A", *cells], ["B", *cells[::-1]]):
+            sheet.append(row)
+    book.save(path := tmp_path / "map.xlsx")
+    columns = fdagui.read(save("A1.csv"), save("B1.csv"), labels=path).columns
+    assert (columns["pH"].tolist(), columns["drug"].tolist()) == ([7, 9], ["u", "w"])
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("unit", ["cm⁻¹", "nm", "s"])
+def test_a_converted_table_keeps_the_unit_of_x(unit, suffix, tmp_path):
+    axes = fdagui.Axes(x_unit=unit)
+    data = Dataset.from_arrays([np.sin(X), np.cos(X)], X - 0.5, {"fat": [1.5, 2]}, axes=axes)
+    write_clean_table(data, path := tmp_path / f"a{suffix}")
+    again = fdagui.read(path)
+    assert (again.curves.axes.x_unit, again.columns["fat"].tolist()) == (unit, [1.5, 2])
+    np.testing.assert_allclose(again.x, data.x, atol=1e-15)

@@ -26,7 +26,7 @@ _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 
 
 def write_clean_table(data: Dataset, path: AnyPath, monitor: Monitor | None = None) -> None:
-    """id, the annotations, then ascending x. Long form for irregular curves and for channels.
+    """id, the annotations, then ascending x with its unit. Long form for own x or channels.
 
     The file is .csv, .tsv, .txt or .xlsx. An existing one is replaced only once all is written.
     """
@@ -56,7 +56,8 @@ def _annotations(data: Dataset, taken: list[str]) -> tuple[Row, list[Row]]:
 
 def _wide_rows(data: Dataset, monitor: Monitor) -> Iterator[Row]:
     headers, cells = _annotations(data, ["id"])
-    yield ["id", *headers, *data.x.tolist()]
+    unit = data.curves.axes.x_unit
+    yield ["id", *headers, *(f"{cell_text(x)} {unit}" if unit else x for x in data.x.tolist())]
     for id, own, values in zip(data.ids, cells, data.values, strict=True):
         monitor.advance(1, "Writing the table")
         yield [id, *own, *values.tolist()]
@@ -84,7 +85,7 @@ def _long_rows(data: Dataset, monitor: Monitor) -> Iterator[Row]:
 def _is_ascii(data: Dataset) -> bool:
     axes = data.curves.axes
     cells = (cell for c in data.columns.values() if c.dtype.kind == "U" for cell in c.tolist())
-    return all(map(str.isascii, (*data.ids, *data.columns, *axes.channels, *cells)))
+    return all(map(str.isascii, (*data.ids, *data.columns, *axes.channels, axes.x_unit, *cells)))
 
 
 def _write_text(rows: Iterator[Row], file: BinaryIO, separator: str, ascii: bool) -> None:

@@ -53,7 +53,7 @@ def join_table(data: Dataset, tables: list[Table], path: Path) -> Dataset:
     """Add the columns of the table, on the column of names that matches the most curves."""
     options = [
         (table, key, own, _match(names, cells))
-        for table in tables
+        for table in _with_plates_merged(tables)
         for key, cells in table.items()
         for own, names in _name_columns(data, key, cells).items()
         if len(table) > 1
@@ -103,6 +103,21 @@ def join_table(data: Dataset, tables: list[Table], path: Path) -> Dataset:
             )
         )
     return _with_columns(data.noting(*notes), columns)
+
+
+def _with_plates_merged(tables: list[Table]) -> list[Table]:
+    """A workbook may map each of a plate's conditions on a sheet of its own."""
+    plates = [own for own in tables if "well" in own and len({*own["well"]}) == len(own["well"])]
+    if len(plates) < 2:
+        return tables
+    wells = list(dict.fromkeys(well for plate in plates for well in plate["well"]))
+    merged: Table = {}
+    for number, plate in enumerate(plates, 1):
+        for name in (name for name in plate if name != "well"):
+            cells = dict(zip(plate["well"], plate[name], strict=True))
+            name = f"{name} ({number})" if name in merged else name
+            merged[name] = [cells.get(well, "") for well in wells]
+    return [merged | {"well": wells}, *(own for own in tables if own not in plates)]
 
 
 def _name_columns(data: Dataset, key: str, cells: list[str]) -> dict[str, Sequence[str]]:
