@@ -203,7 +203,7 @@ def parse_values(method: type[Method], name: str, text: str) -> tuple[Value, ...
         return ()
     words: list[str] = []
     for item in text[1:-1].split(",") if text.startswith("[") and text.endswith("]") else [text]:
-        if ends := _RANGE.fullmatch(item.strip()):
+        if parameters[name].type != "text" and (ends := _RANGE.fullmatch(item.strip())):
             low, high = sorted((int(ends[1]), int(ends[2])))
             if high - low > MOST_SETTINGS:
                 raise too_many_settings(text)

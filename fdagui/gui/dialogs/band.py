@@ -49,17 +49,20 @@ class BandDialog(PreviewDialog):
         for name, field in self.form.fields.items():
             if isinstance(field, QLineEdit):
                 field.setPlaceholderText("the end" if name in ("start", "stop") else "none")
-        if workspace.recipe_field:
-            use = self.buttons.addButton(
-                "Use in the recipe", QDialogButtonBox.ButtonRole.ActionRole
-            )
-            use.clicked.connect(self._use_in_recipe)
+        self._use = self.buttons.addButton(
+            "Use in the recipe", QDialogButtonBox.ButtonRole.ActionRole
+        )
+        self._use.clicked.connect(self._use_in_recipe)
+        self._use.setVisible(workspace.recipe_field is not None)
         self.views[0].canvas.use_tool(Tool.RANGE)
         self.views[0].canvas.range_dragged.connect(self._dragged)
         self._dragged(*span) if span else self.change()
 
     def work(self, settings: dict[str, Value]) -> Callable[[Monitor], Preview]:
         return partial(self._measured, self._steps(settings), self._workspace.target)
+
+    def shown(self, preview: Preview) -> None:
+        self._use.setEnabled(preview.data is not None)
 
     def _steps(self, settings: dict[str, Value]) -> tuple[RecipeStep, ...]:
         step = RecipeStep(self._method, {name: (value,) for name, value in settings.items()})

@@ -6,11 +6,9 @@ import numpy as np
 
 from fdagui.plugin import (
     Analysis,
-    Array,
     Caution,
     Context,
     Dataset,
-    Indices,
     InputError,
     Later,
     Result,
@@ -19,11 +17,11 @@ from fdagui.plugin import (
     fields,
     option,
 )
-from fdagui_builtin.analyses import cluster_views, partitions
-from fdagui_builtin.analyses.averages import group_means, renumbered
-from fdagui_builtin.analyses.cluster_views import STABLE, Grouping
+from fdagui_builtin.analyses import cluster_views
+from fdagui_builtin.analyses.cluster_views import STABLE
+from fdagui_builtin.analyses.grouping import MOST_IN_TESTS, MOST_IN_TREE, Grouping, find_groups
+from fdagui_builtin.analyses.support import LEVEL, RESAMPLES
 from fdagui_builtin.analyses.telling import enough_curves, joined, opening, preparation_cautions
-from fdagui_builtin.numerics.blocks import spread_rows
 from fdagui_builtin.numerics.principal import principal_components
 
 WARD = (
@@ -39,8 +37,6 @@ HENNIG = (
     "Data Analysis 52, 258–271."
 )
 COMPONENTS = 30
-# A hierarchy costs the square of its curves, and the tests build dozens.
-MOST_IN_TREE, MOST_IN_TESTS = 2000, 400
 APART = 0.35
 """The silhouette from which groups are said to stand apart."""
 
@@ -81,7 +77,8 @@ class Cluster(Analysis):
         model = principal_components(prepared.features, COMPONENTS, check=context.check)
         if model.total == 0:
             raise InputError("These curves are all the same, so they have no groups.")
-        found = self._grouping(model.scores(prepared.features), context)
+        scores = model.scores(prepared.features)
+        found = find_groups(scores, self.clusters, self.method == "kmeans", context)
         labels, count = found.labels + 1, len(found.stability)
         column = np.full(len(data), "", dtype="U9")
         column[rows] = np.array(found.names)[found.labels]
@@ -111,46 +108,6 @@ class Cluster(Analysis):
             description=prepared.description,
             columns={"cluster": column} if count > 1 else {},
             details=found,
-        )
-
-    def _grouping(self, points: Array, context: Context) -> Grouping:
-        rng, refine, check = context.rng(), self.method == "kmeans", context.check
-        samples = context.samples()
-        # A few large "samples" may be the very groups that are sought.
-        if samples.max() < partitions.MOST_GROUPS:
-            samples = np.arange(len(points))
-        leaves = spread_rows(len(points), MOST_IN_TREE)
-        strays = leaves[partitions.strays(points[leaves])]
-        leaves = np.setdiff1d(leaves, strays)
-        tested = leaves[spread_rows(len(leaves), MOST_IN_TESTS)]
-        context.monitor.advance(1, "Comparing with clouds that have no groups")
-        support = partitions.support(
-            points[tested], renumbered(samples[tested]), refine, rng, check
-        )
-        count, distinct = self.clusters or support.groups, len(np.unique(points[leaves, 0]))
-        if self.clusters and count > distinct:
-            raise InputError(f"{counted(distinct, 'distinct curve')} cannot form {count} groups.")
-        tree = partitions.Tree.of(points[leaves])
-        own = tree.cut(min(count, distinct), refine)
-        labels = partitions.nearest(points, group_means(points[leaves], own))
-        labels[leaves] = own
-        if refine and len(leaves) + len(strays) < len(points):
-            kept = np.setdiff1d(np.arange(len(points)), strays)
-            labels[kept] = partitions.k_means(points[kept], labels[kept])
-        labels = _largest_first(labels)
-        context.monitor.advance(1, "Resampling")
-        stability: Array = np.ones(1)
-        silhouettes: Array = np.zeros(1)
-        if labels.max() > 0:
-            # However small a group is, the tests must see it.
-            tested = np.union1d(tested, leaves[np.unique(labels[leaves], return_index=True)[1]])
-            stability = partitions.stability(
-                points[tested], labels[tested], renumbered(samples[tested]), refine, rng, check
-            )
-            each = tree.silhouettes([labels[leaves]])
-            silhouettes = group_means(each.T, labels[leaves])[:, 0]
-        return Grouping(
-            labels, stability, silhouettes, support, points, tree.merges, leaves, strays
         )
 
     def _verdict(self, found: Grouping, match: tuple[str, float] | None) -> str:
@@ -192,23 +149,23 @@ class Cluster(Analysis):
             f"principal component scores ({share:.1%} of the variance){refined}. {chosen} from how "
             f"far the mean silhouette [2] of 2 to {len(found.support.silhouettes) + 1} groups "
             f"exceeded that of {len(found.support.clouds)} Gaussian samples with the same "
-            f"covariance, at a level of {partitions.LEVEL:.0%}."
+            f"covariance, at a level of {LEVEL:.0%}."
         )
+        if found.adapted:
+            text += (
+                f" The groups proved to be stretched alike, so only {found.adapted} scores were "
+                "used, whitened by the scatter of the nearest fifth of all pairs of curves."
+            )
         if len(found.stability) > 1:
             text += (
                 " A group's stability is its mean Jaccard overlap with the closest group in "
-                f"{partitions.RESAMPLES} bootstrap resamples [3]."
+                f"{RESAMPLES} bootstrap resamples [3]."
             )
         if len(found.labels) > MOST_IN_TESTS:
             text += f" These tests used a random {MOST_IN_TESTS} of the curves."
         if len(found.labels) > MOST_IN_TREE:
             text += f" The hierarchy used {MOST_IN_TREE:,}; the rest joined the nearest mean."
         return text
-
-
-def _largest_first(labels: Indices) -> Indices:
-    _, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
-    return np.lexsort((firsts, -sizes)).argsort()[labels]
 
 
 def _headline(found: Grouping) -> str:

@@ -1,10 +1,9 @@
-"""Groups of curves, and their pictures and tables."""
+"""The pictures and tables of groups of curves."""
 
 import numpy as np
 
 from fdagui.plugin import (
     VALUES,
-    Array,
     Band,
     Bundle,
     Cell,
@@ -15,7 +14,6 @@ from fdagui.plugin import (
     Plot,
     Points,
     Prepared,
-    Record,
     Scatter,
     Section,
     Table,
@@ -25,42 +23,13 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.analyses.associations import annotations, explained_by
 from fdagui_builtin.analyses.averages import group_means
-from fdagui_builtin.analyses.partitions import Support
+from fdagui_builtin.analyses.grouping import Grouping
 from fdagui_builtin.analyses.telling import gapped, gapped_x
 from fdagui_builtin.numerics.drawing import channel_titles
 
 STABLE = 0.75
 """Hennig's least overlap for a valid group."""
 MOST_DRAWN = 10
-
-
-class Grouping(Record):
-    """For the curves that are not excluded."""
-
-    labels: Indices
-    """From 0, the largest group first."""
-    stability: Array
-    silhouettes: Array
-    """Each group's mean."""
-    support: Support
-    scores: Array
-    """The principal component scores that were clustered."""
-    merges: Array
-    leaves: Indices
-    """The curves in the hierarchy."""
-    strays: Indices
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(f"group {k + 1}" for k in range(len(self.stability)))
-
-    @property
-    def silhouette(self) -> float:
-        return float(self.silhouettes[self.labels].mean())
-
-    @property
-    def target(self) -> Target:
-        return Target("cluster", self.labels, self.names)
 
 
 def _crossed(found: Grouping, column: Target) -> Indices:

@@ -121,6 +121,7 @@ class Differ(Analysis):
             samples=compared.samples,
             methods_text=f"{text} {_methods(found)}",
             references=references,
+            title=f"Differences by {target.name}: {data.name}",
             name=f"Differences by {target.name}",
             description=prepared.description,
             details=found.details,

@@ -104,7 +104,7 @@ class Explore(Analysis):
 
     steps: str = fields.steps()
     components: int | None = option(
-        None, ge=1, le=100, help="How many components; those above the noise if left out"
+        None, ge=1, le=100, help="How many components; enough for 99% of the variation if left out"
     )
 
     @classmethod
@@ -128,13 +128,14 @@ class Explore(Analysis):
         scores = np.full((len(found.explained), len(data)), np.nan)
         marks = np.full(len(data), "", dtype="U3")
         scores[:, rows], marks[rows] = found.scores.T, np.where(flags, "yes", "no")
-        held = f"{counted(len(scores), 'component')}: {percent(found.explained.sum())}"
-        odd = f"; {counted(int(flags.sum()), 'unusual curve')}" if flags.any() else ""
+        held = f"{counted(len(scores), 'component holds', 'components hold')} "
+        held += percent(found.explained.sum())
+        odd = f"; {counted(int(flags.sum()), 'curve is', 'curves are')} unusual" * bool(flags.any())
         views, further = later_views(exploration)
         text, references = opening(prepared, [RAMSAY, HUBERT][: 1 + bool(found.distances)])
         return Result(
             data,
-            f"{held} of the variation{odd}",
+            f"{held}{odd}",
             _verdict(exploration),
             views,
             further,
@@ -154,7 +155,7 @@ class Explore(Analysis):
         model = principal_components(features, most, check=context.check)
         if model.total == 0:
             raise InputError("These curves are all the same, so there is nothing to explore.")
-        usual = min(outliers.usual_size(model, count), outliers.MOST_COMPONENTS)
+        usual = min(outliers.usual_size(model, count, 0.99), outliers.MOST_COMPONENTS)
         size = min(self.components or max(usual, FEWEST_SHOWN), len(model.variances))
         if size < (self.components or 0):
             context.note("capped", f"These curves have only {counted(size, 'component')}.")

@@ -55,7 +55,9 @@ def _ids(found: "Exploration") -> tuple[str, ...]:
 def _colour(found: "Exploration") -> str:
     """The column that the first two components follow most."""
     shares = {name: found.associations[name][0][:2].max() for name in found.columns}
-    few = [name for name in shares if len(found.columns[name].classes) <= 12]
+    few = [
+        name for name in shares if 0 < len(found.columns[name].classes) <= 12 or shares[name] > 0.2
+    ]
     return max(few, key=lambda name: shares[name], default="")
 
 
@@ -142,8 +144,8 @@ def _unusual(found: "Exploration", distances: Distances) -> list[View]:
         Points(within, off, "", found.columns.get(_colour(found), 0), rows, texts),
     )
     caption = (
-        "A curve to the right of the limits is an extreme mix of the usual shapes. One above them "
-        "has a shape that the others lack. Unusual curves play no part in setting the limits."
+        "To the right of the limits: an extreme mix of the usual shapes. Above them: a shape that "
+        "the others lack."
     )
     labels = "Hotelling's T²", "residual distance"
     views: list[View] = [Plot("Distances", *labels, layers, caption, key="distances")]
@@ -155,8 +157,8 @@ def _unusual(found: "Exploration", distances: Distances) -> list[View]:
         "id": [ids[k] for k in listed],
         "why": ["new shape" if excess[1, k] > 1 else "extreme" for k in listed],
         "where": [where for where, _ in reasons],
-        "T² over its limit": excess[0, listed].tolist(),
-        "residual over its limit": np.sqrt(excess[1, listed]).tolist(),
+        "T² / limit": excess[0, listed].tolist(),
+        "residual / limit": np.sqrt(excess[1, listed]).tolist(),
     }
     caption = f"The {len(listed)} most unusual." if len(listed) < len(unusual) else ""
     views.append(table_of("Unusual curves", table, rows[listed], caption, "unusual"))

@@ -43,11 +43,11 @@ class Distances(Record, saved_as="OutlierDistances"):
         return np.asarray((self.excess > 1).any(axis=0))
 
 
-def usual_size(model: PrincipalComponents, rows: int) -> int:
+def usual_size(model: PrincipalComponents, rows: int, share: float = SHARE) -> int:
     """Components up to nearly all the variation, while they stand out from white noise."""
     left = model.total - np.cumsum(model.variances) + model.variances
-    noise_edge = (max(rows - 1, 1) ** -0.5 + len(model.mean) ** -0.5) ** 2
-    useful = (left > (1 - SHARE) * model.total) & (model.variances > min(noise_edge, 0.2) * left)
+    noise_edge = 1.3 * (max(rows - 1, 1) ** -0.5 + len(model.mean) ** -0.5) ** 2
+    useful = (left > (1 - share) * model.total) & (model.variances > min(noise_edge, 0.2) * left)
     return int(np.flatnonzero(useful).max(initial=0)) + 1
 
 

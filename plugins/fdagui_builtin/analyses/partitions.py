@@ -1,21 +1,14 @@
-"""Partitions of points, and how many groups they support.
+"""Ward's hierarchy, k-means, and the distance that they go by."""
 
-Any cloud can be cut into pieces that look like groups. So each number of groups is judged by how
-far its silhouette exceeds that of Gaussian clouds with exactly the points' own covariance.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from fdagui.plugin import Array, Indices, Record
-from fdagui_builtin.analyses.averages import group_means, renumbered
+from fdagui.plugin import Array, Indices
+from fdagui_builtin.analyses.averages import renumbered
 
-MOST_GROUPS = 10
-FIRST_CLOUDS, MOST_CLOUDS = 19, 199
-LEVEL = 0.02
-RESAMPLES = 30
+NEAR_PAIRS = 0.2
 
 
 @dataclass(frozen=True)
@@ -81,111 +74,25 @@ def k_means(points: Array, labels: Indices) -> Indices:
     return labels
 
 
-class Support(Record, saved_as="GroupSupport"):
-    """The evidence for each number of groups from two."""
+def within_group_metric(points: Array) -> Array:
+    """A matrix under which groups that share one stretched shape become round.
 
-    silhouettes: Array
-    clouds: Array
-    """The same for Gaussian clouds, as (clouds, numbers)."""
+    The groups are not known, but the nearest pairs of points mostly lie within one, so their
+    differences show that shape (Art, Gnanadesikan and Kettenring 1982).
+    """
+    from scipy.spatial.distance import pdist, squareform
 
-    @property
-    def excess(self) -> Array:
-        return np.asarray(self.silhouettes - self.clouds.mean(axis=0))
-
-    @property
-    def p_value(self) -> float:
-        """That one cloud would stand out as far at any number."""
-        peaks = self._peaks(np.vstack([self.silhouettes, self.clouds]))
-        return float(np.mean(peaks >= peaks[0] - 1e-9))
-
-    @property
-    def plain(self) -> bool:
-        """So far beyond the clouds that more of them would change nothing."""
-        return bool((self.excess > 7 * self.clouds.std(axis=0) + 1e-9).any())
-
-    @property
-    def groups(self) -> int:
-        """The fewest that are within half a standard error of the best."""
-        if not self.plain and self.p_value > LEVEL:
-            return 1
-        good = self.excess >= self.excess.max() - self.clouds.std(axis=0).mean() / 2
-        return int(good.argmax()) + 2
-
-    @staticmethod
-    def _peaks(rows: Array) -> Array:
-        spread = np.maximum(rows.std(axis=0), 1e-9)
-        return np.asarray(((rows - rows.mean(axis=0)) / spread).max(axis=1))
-
-
-def support(
-    points: Array,
-    samples: Indices,
-    refine: bool,
-    rng: np.random.Generator,
-    check: Callable[[], None],
-) -> Support:
-    """Clouds are drawn until the answer is plain. They have replicates where the points do."""
-    numbers = range(2, min(MOST_GROUPS, max(len(points) // 2, 2)) + 1)
-
-    def silhouettes(cloud: Array) -> Array:
-        check()
-        tree = Tree.of(cloud)
-        return np.asarray(tree.silhouettes([tree.cut(k, refine) for k in numbers]).mean(axis=1))
-
-    whole, means = np.zeros(samples.max() + 1, np.intp), group_means(points, samples)
-    between, within = _Rotations(means, whole), _Rotations(points, samples)
-    found = Support(silhouettes(points), np.empty((0, len(numbers))))
-    while len(found.clouds) < MOST_CLOUDS:
-        more = [
-            silhouettes(between.drawn(rng)[samples] + within.drawn(rng))
-            for _ in range(20 if len(found.clouds) else FIRST_CLOUDS)
-        ]
-        found = Support(found.silhouettes, np.vstack([found.clouds, more]))
-        if found.plain or found.p_value * (len(found.clouds) + 1) > LEVEL * (MOST_CLOUDS + 1):
-            break
-    return found
-
-
-class _Rotations:
-    """Gaussian points with the same scatter about their groups' means as the given ones."""
-
-    def __init__(self, points: Array, groups: Indices) -> None:
-        self.groups = groups
-        _, sizes, directions = np.linalg.svd(self._centred(points), full_matrices=False)
-        self.root = (sizes[:, None] * directions)[: len(groups) - groups.max() - 1]
-
-    def drawn(self, rng: np.random.Generator) -> Array:
-        normal = self._centred(rng.standard_normal((len(self.groups), len(self.root))))
-        return np.asarray(np.linalg.qr(normal)[0] @ self.root)
-
-    def _centred(self, points: Array) -> Array:
-        return points - group_means(points, self.groups)[self.groups]
-
-
-def stability(
-    points: Array,
-    labels: Indices,
-    samples: Indices,
-    refine: bool,
-    rng: np.random.Generator,
-    check: Callable[[], None],
-) -> Array:
-    """Each group's mean Jaccard overlap with its best match after resampling (Hennig 2007)."""
-    groups, count = int(labels.max()) + 1, int(samples.max()) + 1
-    overlaps, seen = np.zeros(groups), np.zeros(groups)
-    for _ in range(RESAMPLES):
-        check()
-        drawn = np.isin(samples, rng.integers(count, size=count))
-        old = labels[drawn]
-        if len(old) < 2:
-            continue
-        # Groups that the resample missed are not looked for.
-        new = Tree.of(points[drawn]).cut(len(np.unique(old)), refine)
-        both = np.bincount(old * groups + new, minlength=groups**2).reshape(groups, groups)
-        either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
-        overlaps += (both / np.maximum(either, 1)).max(axis=1)
-        seen += both.any(axis=1)
-    return overlaps / np.where(seen > 0, seen, np.nan)
+    spreads = points.std(axis=0)
+    metric: Array = np.diag(1 / np.where(spreads > 0, spreads, 1.0))
+    for _ in range(6):
+        moved = points @ metric
+        squares = pdist(moved, "sqeuclidean")
+        near = squareform((squares <= np.quantile(squares, NEAR_PAIRS)).astype(float))
+        scatter = moved.T @ (near.sum(axis=1)[:, None] * moved - near @ moved) / near.sum()
+        variances, axes = np.linalg.eigh(scatter)
+        if variances[-1] > 1e-12:
+            metric = metric @ axes / np.sqrt(variances + 1e-6 * variances[-1])
+    return metric
 
 
 def strays(points: Array) -> Indices:

@@ -9,7 +9,10 @@ from fdagui.plugin import Array, Caution, Context, Curves, Indices, InputError, 
 
 def enough_curves(context: Context, least: int) -> Indices:
     if len(rows := context.rows) < least:
-        raise InputError(f"This needs at least {least} curves, but there are only {len(rows)}.")
+        raise InputError(
+            f"This needs at least {least} curves, not {len(rows)}. A long recording can be cut "
+            "into cycles first: Edit ▸ Cut into cycles, or 'fdagui cycles'."
+        )
     return rows
 
 
