@@ -51,7 +51,7 @@ def fit_drift(
     best, kinds = scatter.argmin(axis=0), np.arange(len(KINDS))
     gauges = _gauges(flat, shapes)[best, kinds]
     limits = np.maximum(
-        student(groups.max(), _LEVEL) * scatter[best, kinds],
+        student(np.sqrt(groups.max() * len(groups)), _LEVEL) * scatter[best, kinds],
         np.quantile(np.abs(readings[best, kinds]), 0.997, axis=1),
     )
     whole = outputs(probes)

@@ -126,16 +126,20 @@ class FinalFit(Record, saved_as="Fitted"):
         """With its range, and how its errors grow with the level."""
         held_out = self.held_out
         predicted = held_out.predicted if held_out else target.values
-        model = replace(model, calibrated=calibrated_range(target.values, predicted))
+        ends = np.array(calibrated_range(target.values, predicted))
         if held_out is None:
-            return model
+            return replace(model, calibrated=tuple(ends.tolist()))
         growing = growing_margin(
             predicted,
             held_out.truth.values,
             independent_errors(held_out),
             lambda: model.outputs(curves)[np.searchsorted(rows, held_out.rows), 0],
         )
-        return replace(model, margin=growing[0], growth=growing[1]) if growing else model
+        if growing:
+            model = replace(model, margin=growing[0], growth=growing[1])
+        # A model with wide margins must still be held to its range.
+        slack = np.minimum(_HARMLESS * np.asarray(model.margin_at(ends)), 0.02 * np.ptp(ends))
+        return replace(model, calibrated=tuple((ends + slack * [-1, 1]).tolist()))
 
 
 def _stretching(chain: Chain, curves: AnyCurves) -> tuple[FittedStep, ...]:

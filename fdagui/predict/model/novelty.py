@@ -17,7 +17,7 @@ from fdagui.recipes.text import Recipe
 
 _LEVEL = 0.995
 """For each of the two distances, so that together they mark well under 5% of ordinary curves."""
-_GROSS, _APART = 4.0, 1.5
+_GROSS, _APART = 4.0, 1.8
 """A training curve is bad, and sets no limit, if it is the first figure times as far as the bulk
 reaches, or the second times as far as both that and the next curve. A long tail is neither."""
 _MOST_BAD = 0.1
