@@ -20,6 +20,8 @@ class BadFiles(InputError):
         lines = [f"  {short_name(path)}: {cause}" for path, cause in list(causes.items())[:20]]
         more = [f"  and {len(causes) - 20:,} more"] if len(causes) > 20 else []
         advice = f"Use --skip-bad to open the other {counted(good, 'file')} without them."
+        if len(causes) == 1 and next(iter(causes)).suffix.lower() in (".csv", ".xlsx"):
+            advice += " If it is their label sheet, name it with the option --labels."
         heading = f"{len(causes):,} of {counted(len(causes) + good, 'file')} could not be read:"
         super().__init__("\n".join([heading, *lines, *more, *[advice] * bool(good)]))
 
