@@ -92,6 +92,9 @@ def write_files(folder: Path) -> list[Path]:
         rng.normal(size=(450, 12)), columns={"class": np.arange(450) % 2}
     )
     write_clean_table(many, folder / "many.csv")
+    fdagui.evaluate(fdagui.read(folder / "plain.csv"), "amount", "pls").model.save(
+        folder / "plain.fdamodel"
+    )
     (folder / "broken.csv").write_text("no, curves\nhere\n")
     return sorted(folder.glob("*.csv"))
 
@@ -122,8 +125,8 @@ class RandomUser:
         self.results: dict[object, str] = {}
         """The question of each run that has finished."""
 
-    def act(self, count: int) -> list[str]:
-        """Returns the faults that it met."""
+    def act(self, count: int, tour_every: int = 0) -> list[str]:
+        """Returns the faults that it met. Now and then it can ask every question in turn."""
         faults, log = Faults(), logging.getLogger("fdagui")
         with ExitStack() as stack:
             for name, answer in (
@@ -137,7 +140,9 @@ class RandomUser:
             stack.callback(log.removeHandler, faults)
             self.window.open(self.files[-1:])
             self._settle()
-            for _ in range(count):
+            for done in range(count):
+                if tour_every and not done % tour_every:
+                    self._ask_everything()
                 self._one_action()
                 wait(self.random.choice((0, 0, 5, 30)))
                 self._check()
@@ -148,8 +153,32 @@ class RandomUser:
             self._check_drawn()
         return faults.found
 
-    def _some_file(self, *_: object) -> tuple[list[str], str]:
-        return [str(self.random.choice([*self.files, *sorted(self.folder.glob("*.fda*"))]))], ""
+    def _ask_everything(self) -> None:
+        """By chance alone, a question that needs much would seldom get to a result."""
+        for dialog in self.window.findChildren(QDialog):
+            dialog.close()
+        plain, workspace = self.folder / "plain.csv", self.workspace
+        workspace.open(fdagui.read(plain))
+        files = {"data": (str(plain),), "model": (str(plain.with_suffix(".fdamodel")),)}
+        for question in workspace.questions:
+            self.bench.panels.analysis.questions[question.id].click()
+            for name, field in question.parameters().items():
+                if field.role in files:
+                    workspace.set_field(name, files[field.role])
+            self.bench.actions["run"].trigger()
+        self._settle()
+        self._check()
+        assert len(workspace.finished) == len(workspace.questions), "A question was not answered."
+
+    def _some_file(
+        self, _parent: object, _title: str, _start: str, kinds: str
+    ) -> tuple[list[str], str]:
+        """Mostly one that the dialog would list."""
+        every = [*self.files, *sorted(self.folder.glob("*.fda*"))]
+        listed = [path for path in every if f"*{path.suffix}" in kinds]
+        return [
+            str(self.random.choice(listed if listed and self.random.random() < 0.8 else every))
+        ], ""
 
     def _destination(
         self, _parent: object, _title: str, start: str, _kinds: str
@@ -178,7 +207,7 @@ class RandomUser:
             self.switch_tab: 1,
         }
         if self.scope is self.window:
-            weights |= {self.command: 5, self.run: 3, self.cancel: 1, self.pause: 1}
+            weights |= {self.command: 5, self.run: 3, self.key: 2, self.cancel: 1, self.pause: 1}
         else:
             weights |= {self.answer: 16}
         [action] = self.random.choices(list(weights), list(weights.values()))
@@ -214,7 +243,19 @@ class RandomUser:
         if field := self.workspace.recipe_field:
             texts = RECIPES if field.role == "recipe" else STEPS
             self._enter(analysis.editor.text, self.random.choice(texts))
+        if self.workspace.obstacle(with_recipe=False):
+            # Such as a model and other curves, which it asks for as files.
+            for field in analysis.form.fields.values():
+                if isinstance(field, QComboBox):
+                    field.activated.emit(field.count() - 1)
         self.bench.actions["run"].trigger()
+
+    def key(self) -> None:
+        """A shortcut, pressed wherever the focus is."""
+        actions = self.bench.actions
+        bound = [actions[k].shortcut() for k in actions if k not in AVOIDED]
+        keys = self.random.choice([each for each in bound if not each.isEmpty()])
+        QTest.keySequence(QApplication.focusWidget() or self.window, keys)
 
     def cancel(self) -> None:
         self.bench.activity.cancel_button.click()
@@ -306,7 +347,7 @@ def main(count: int = 2_000, seed: int = 0) -> int:
         while not window.bench:
             wait(20)
         user = RandomUser(window, Path(scratch), seed)
-        faults = user.act(count)
+        faults = user.act(count, tour_every=500)
         window.bench.shut_down()
     print(*dict.fromkeys(faults), sep="\n\n")
     kinds = ", ".join(f"{number} {name}" for name, number in user.done.most_common())

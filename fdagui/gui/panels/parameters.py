@@ -51,7 +51,7 @@ class ParameterForm(QWidget):
 
 
 def _field(parameter: Parameter, on_change: Callable[[str], object]) -> QLineEdit | Choice:
-    name = parameter.name.replace("_", " ")
+    name = parameter.caption
     if parameter.type in ("choice", "bool"):
         return Choice(name, on_change, parameter.help)
     tuned = "Left empty, it is chosen by cross-validation. " * bool(parameter.candidates)
