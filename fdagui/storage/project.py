@@ -44,10 +44,10 @@ class Project:
     """The state in which this project last saw each file that it was opened from or saved to."""
 
     def data_with(self, checksum: str) -> Dataset:
-        """The data as they were when their checksum began like this, with nothing excluded."""
+        """The data as they were when their checksum began like this, with nothing excluded or said."""
         for data in (self.data, *(run.result.data for run in self.runs)):
             if data.checksum.startswith(checksum.lower()):
-                return replace(data, excluded=())
+                return replace(data, excluded=(), answers={})
         raise InputError(f"The project holds no data with the checksum {checksum}.")
 
 
