@@ -44,7 +44,7 @@ class Project:
     """The state in which this project last saw each file that it was opened from or saved to."""
 
     def data_with(self, checksum: str) -> Dataset:
-        """The data as they were when their checksum began like this, with nothing excluded or said."""
+        """The data whose checksum begins like this, with no exclusions and no answers."""
         for data in (self.data, *(run.result.data for run in self.runs)):
             if data.checksum.startswith(checksum.lower()):
                 return replace(data, excluded=(), answers={})

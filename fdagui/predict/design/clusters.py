@@ -16,7 +16,8 @@ _NEAREST = 384
 _BLOCK = 4_096
 """Neighbours are sought within blocks of similar curves, so that the cost stays linear."""
 _FALSE_DISCOVERIES = 0.1
-_FEWEST_FOUND = 3
+_RARE = 1e-3
+"""Where few curves are in clusters, the chance of finding any that is not one."""
 
 
 def clusters(scores: Array, known: Indices) -> Indices | None:
@@ -46,7 +47,8 @@ def _in_block(values: Array, known: Indices) -> Indices:
     size = len(values)
     labels = np.arange(size)
     probes = np.random.default_rng(0).permutation(size)[:_PROBES]
-    if _discovered(_edges(values, probes, known)[0]).sum() < _FEWEST_FOUND:
+    chances = _edges(values, probes, known)[0]
+    if _discovered(chances).mean() < 0.25 and chances.min() > _RARE / size:
         return labels
     parts = np.array_split(labels, -(-size // 512))
     edges = [_edges(values, rows, known) for rows in parts]
@@ -54,6 +56,7 @@ def _in_block(values: Array, known: Indices) -> Indices:
     clustered = _discovered(chances)
     # Where most curves are replicates, the rest probably are too.
     usual = clustered.mean() > 0.5
+    clustered = clustered if usual else chances < _RARE / size
     radii[~clustered] = np.median(radii[clustered]) if usual else -1
     for rows in parts:
         distances = _squared_distances(values, rows)

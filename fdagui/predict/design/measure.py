@@ -88,8 +88,9 @@ def design_of(
     for name in filter(answers.get, columns):
         found.take_stated(name, by_column(columns[name]), marked, insist=name not in data.answers)
     found.search(marked, list(candidates.orders(columns, len(rows))))
-    structures = sorted(found.structures, key=lambda structure: -count(structure.groups))
-    return Design(rows, copies, found.samples, found.groups, tuple(structures), found.tight_classes)
+    return Design(
+        rows, copies, found.samples, found.groups, tuple(found.structures), found.tight_classes
+    )
 
 
 def is_blank(data: Dataset, row: int) -> bool:
@@ -279,13 +280,13 @@ class _Search:
         if role == "held_out" and self._is_stated() and not self.answers.get("runs"):
             role = "checked"
         likeness = units.curves.likeness(SameGroup(found))
-        return self._add("runs", order.column, groups, role, likeness)
+        places = np.argsort(np.argsort(order.places, kind="stable"))
+        return self._add("runs", order.column, groups, role, likeness, places)
 
     def _check_drift(self, order: Order, units: _Units, ranked: Indices, classes: Indices) -> None:
         """Classes that were measured one after the other differ by the drift too."""
-        reach = len(ranked) // (4 * len(np.unique(classes)))
-        once_each = np.count_nonzero(np.diff(classes)) < 2 * len(np.unique(classes)) - 1
-        if reach < 2 or not once_each or any(each.kind == "drift" for each in self.structures):
+        reach = len(ranked) // (4 * (1 + np.count_nonzero(np.diff(classes))))
+        if reach < 2 or any(each.kind == "drift" for each in self.structures):
             return
         near, far = (units.curves.likeness(Neighbours(ranked, r)) for r in (reach // 2, reach))
         drifts = far.z > _ALIKE and far.correlation > 0.6 * near.correlation
@@ -308,9 +309,14 @@ class _Search:
         links = units.links(groups)
         role = self._role(groups, max(units.goes_with_target(links), 0))
         twins = np.bincount(groups).max() <= max(2, len(groups) / 20)
+        most = np.mean(np.bincount(groups)[groups] > 1) > 0.8
+        if not most and any(
+            not each.inferred for each in self.structures if each.role == "held_out"
+        ):
+            return False  # The samples are marked, and a few happen to be much alike.
         if twins and role == "harmless":
             role = "held_out"
-        elif role != "held_out" and np.mean(np.bincount(groups)[groups] > 1) < 0.8:
+        elif role != "held_out" and not most:
             return False
         return self._add("clusters", "", groups, role, units.curves.likeness(links))
 
@@ -329,12 +335,22 @@ class _Search:
             return "held_out"
         return "confounded" if pure else "compared_within"
 
-    def _add(self, kind: Kind, name: str, groups: Indices, role: Role, found: Likeness) -> bool:
+    def _add(
+        self,
+        kind: Kind,
+        name: str,
+        groups: Indices,
+        role: Role,
+        found: Likeness,
+        order: Indices | None = None,
+    ) -> bool:
         answer = self.answers.get(answer_key(kind, name))
         role = "denied" if answer is False else role
         if kind == "runs" and role == "harmless" and self.structures:
             return False
-        self.structures.append(Structure(kind, name, groups, role, found.correlation, bool(answer)))
+        self.structures.append(
+            Structure(kind, name, groups, role, found.correlation, bool(answer), order)
+        )
         if role == "denied":
             # Or the same likeness would be found again under another name.
             self.scores = self.scores - means(self.scores, groups)[groups]

@@ -6,7 +6,9 @@ from fdagui.data import Array, Indices
 from fdagui.predict.design.likeness import orthonormal
 
 _LONGEST_RUN = 400
-_FEWEST_RUNS = 5
+_FEWEST_RUNS = 4
+_PRICE_OF_A_RUN = 1.5
+_CLEAR_CUTS = 4.0
 
 
 def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
@@ -17,15 +19,17 @@ def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
     """
     size = len(whitened)
     values = _sharpened(whitened, reach)
+    if (regular := _of_one_length(values, breaks)) is not None:
+        return regular
     running = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0)])
     own = np.append(0, np.cumsum((values**2).sum(axis=1)))
     near = np.mean([(values[lag:] * values[:-lag]).sum() / (size - lag) for lag in {1, reach}])
     longest = min(_LONGEST_RUN, max(2, -(-size // 3)))
     lengths = np.arange(longest, 0, -1)
-    # Dividing by the length makes the gain a run's sum of squares, less a price for each curve.
     best, start = np.zeros(size + 1), np.zeros(size + 1, dtype=np.intp)
     squares, first = (running**2).sum(axis=1), 0
-    price = near / 2 * lengths * (lengths - 1)
+    # A small price for each run keeps an odd curve from making one of its own.
+    price = near * (lengths * (lengths - 1) / 2 + _PRICE_OF_A_RUN)
     for end in range(1, size + 1):
         if breaks is not None and end > 1 and breaks[end - 1] != breaks[end - 2]:
             first = end - 1
@@ -38,6 +42,24 @@ def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
     while end := start[end]:
         cuts[end] = 1
     return np.cumsum(cuts)
+
+
+def _of_one_length(values: Array, breaks: Indices | None) -> Indices | None:
+    """Most labs measure each sample the same number of times, which gives the cuts exactly."""
+    size = len(values)
+    adjacent = (values[1:] * values[:-1]).sum(axis=1)
+    best, found = _CLEAR_CUTS, None
+    for length in range(2, min(_LONGEST_RUN, size // _FEWEST_RUNS) + 1):
+        cuts = adjacent[length - 1 :: length]
+        inside = (adjacent.sum() - cuts.sum()) / (len(adjacent) - len(cuts))
+        fall = inside - cuts.mean()
+        z = fall / (adjacent.std() * (1 / len(cuts) + 1 / (size - len(cuts))) ** 0.5 + 1e-12)
+        groups = np.arange(size) // length if z > best and fall > inside / 2 else None
+        if groups is not None and (
+            breaks is None or not np.diff(breaks)[np.diff(groups) == 0].any()
+        ):
+            best, found = z, groups
+    return found
 
 
 def _sharpened(whitened: Array, reach: int) -> Array:

@@ -31,6 +31,8 @@ class Structure(Record):
     """The correlation between curves of one group, once the target's effect is removed."""
     stated: bool = False
     """Whether the user has vouched for it."""
+    order: Indices | None = None
+    """For runs: each curve's place along them."""
 
     @property
     def key(self) -> str:
@@ -59,7 +61,7 @@ class Design(Record):
     groups: Indices
     """The independent units, which no split may part."""
     structures: tuple[Structure, ...] = ()
-    """The finest first."""
+    """In the order in which they were found, which is the strongest first."""
     tight_classes: tuple[str, ...] = ()
     """Classes that are one tight cluster each."""
 

@@ -95,7 +95,7 @@ def question(structure: Structure) -> Question:
     """What the user is asked, where the conclusion hangs on a structure."""
     size, name = count(structure.groups), structure.column
     if structure.kind == "drift":
-        text = "Were the classes measured one after the other, in this order?"
+        text = "Were the curves measured in this order?"
         return Question("drift", text, "Yes: in this order", "No: they were sorted afterwards")
     what = {
         "clusters": f"The curves form {size:,} tight clusters. Is each",

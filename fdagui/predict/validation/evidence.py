@@ -10,6 +10,8 @@ from fdagui.predict.validation.metrics import HeldOut, scores
 
 _FEWEST_LABELLINGS = 20
 """Among fewer, even the best is no rarer than one in twenty."""
+_STEPS_AGREE = 1.645
+"""In standard errors: the one-sided 95% point."""
 _TUNED = 2.0
 """The best of many settings must clear guessing with its variance widened by this."""
 
@@ -55,3 +57,13 @@ def holds_within(held_out: HeldOut, batches: Indices) -> bool:
     )
     products = (truth * said).sum(axis=1)
     return bool(products.mean() > held_out.margin(products))
+
+
+def follows_changes(held_out: HeldOut, places: Indices) -> bool:
+    """Whether predictions follow the target from one curve to the next.
+
+    Two things that drift go together over long stretches by chance, but their steps do not.
+    """
+    ranked = np.unique(places, return_index=True)[1]
+    products = np.diff(held_out.truth.values[ranked]) * np.diff(held_out.predicted[ranked])
+    return bool(products.sum() > _STEPS_AGREE * np.sqrt((products**2).sum()))

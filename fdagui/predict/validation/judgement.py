@@ -11,7 +11,12 @@ from fdagui.predict.design.candidates import marked_test_sets
 from fdagui.predict.design.groups import groups_per_class
 from fdagui.predict.design.structure import Design, Structure
 from fdagui.predict.validation.checks import Checks
-from fdagui.predict.validation.evidence import beats_guessing, holds_within, too_few
+from fdagui.predict.validation.evidence import (
+    beats_guessing,
+    follows_changes,
+    holds_within,
+    too_few,
+)
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, scores
 from fdagui.predict.validation.verdict import number, short_score
@@ -142,7 +147,7 @@ def _compare_with_naive(
     if not hangs or not unconfirmed:
         return
     inferred = [each for each in unconfirmed if each.inferred]
-    if inferred and checks.as_marked and beats_guessing(checks.as_marked):
+    if inferred and checks.as_marked and beats_guessing(checks.as_marked, tuned=True):
         found.evidence, unconfirmed = "doubtful", inferred
     elif inferred == unconfirmed:
         return
@@ -168,6 +173,10 @@ def _look_for_other_causes(
                 "may only be telling those groups apart."
             )
             doubt("batches", each, reason)
+    for each in design.having("held_out", "checked")[::-1]:
+        if each.order is not None and not labelled.target.classes:
+            _check_steps(found, labelled, each, each.order[design.positions(found.basis.rows)])
+            break
     parted = [(each, checks.strict) for each in design.having("checked")[-1:]]
     tested = labelled.plan.test and found.basis is not checks.training
     if tested and (held_out := design.having("held_out")):
@@ -184,6 +193,19 @@ def _look_for_other_causes(
             doubt("batches", each, reason)
     if design.tight_classes:
         found.caution("tight_classes", wording.tight_classes(design.tight_classes))
+
+
+def _check_steps(
+    found: Judgement, labelled: LabelledCurves, runs: Structure, places: Indices
+) -> None:
+    answer = labelled.data.answers.get("drift")
+    if answer is not False and not follows_changes(found.basis, places):
+        reason = (
+            f"Both the curves and {labelled.target.name} drift along their order, and the "
+            "predictions do not follow its changes from one curve to the next."
+        )
+        question = wording.question(replace(runs, kind="drift"))
+        found.doubt("drift", reason, question, bool(answer))
 
 
 def _check_lengths(found: Judgement, labelled: LabelledCurves) -> None:
@@ -224,7 +246,9 @@ def _restore_excluded(found: Judgement, excluded: HeldOut | None, must_count: bo
     )
     which = counted(size, "excluded curve that looks", "excluded curves that look")
     reason = f"With the {which} like the others, the score is {short_score(both)}."
-    if found.evidence == "clear" and not beats_guessing(both):
+    # Where they are the model's own mistakes, the curves that stayed were chosen to suit it too.
+    picked = size > len(np.unique(basis.rows)) / 20 and excluded.losses.mean() > 2 * basis.loss
+    if found.evidence == "clear" and not beats_guessing(both, tuned=picked):
         question = Question(
             "excluded",
             "Were the curves excluded for a reason that has nothing to do with their predictions?",
