@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from fdagui.data import Array, Dataset, Indices, Target
 from fdagui.data.columns import Column, is_missing, is_numeric
-from fdagui.predict.design.groups import by_column, count, crossed, leaders
+from fdagui.predict.design.groups import by_column, count, crossed, leaders, renumbered
 from fdagui.predict.design.likeness import trend
 from fdagui.predict.design.structure import Kind
 
@@ -20,6 +21,8 @@ _DATE = re.compile(
     r"(?P<clock>\D.*)?"
 )
 _FEWEST_AMOUNTS = 8
+_MOST_ROUNDS = 20
+_FEWEST_IN_A_ROUND = 4
 
 
 class Candidate(NamedTuple):
@@ -29,7 +32,7 @@ class Candidate(NamedTuple):
     explained: Array | None = None
     """What the curves must be alike beyond, besides the target."""
     measured: bool = False
-    """Whether its values are amounts, which may be equal by chance."""
+    """Whether its groups may be an accident, as of equal amounts, unless they are much alike."""
 
 
 class Order(NamedTuple):
@@ -39,10 +42,12 @@ class Order(NamedTuple):
     """Ascends with time."""
 
 
-def groupings(columns: Mapping[str, Column], target: Target | None) -> Iterator[Candidate]:
+def groupings(
+    columns: Mapping[str, Column], target: Target | None, rows: Indices
+) -> Iterator[Candidate]:
     """Each grouping once, under its plainest description."""
     seen = set()
-    for candidate in _all_groupings(columns, target):
+    for candidate in chain(_all_groupings(columns, target), _rounds(rows)):
         groups = candidate.groups
         if 1 < count(groups) < len(groups):
             key = leaders(groups)[groups].tobytes()
@@ -72,6 +77,14 @@ def _all_groupings(columns: Mapping[str, Column], target: Target | None) -> Iter
                 yield Candidate("within" if kind == "column" else kind, name, cells, levels)
     elif target:
         yield Candidate("target", target.name, by_column(target.values), measured=True)
+
+
+def _rounds(rows: Indices) -> Iterator[Candidate]:
+    """Every sample measured once, and then all of them again."""
+    size = int(rows[-1]) + 1
+    for rounds in range(2, min(_MOST_ROUNDS, size // _FEWEST_IN_A_ROUND) + 1):
+        if size % rounds == 0:
+            yield Candidate("rounds", "", renumbered(rows % (size // rounds)), measured=True)
 
 
 def _is_measured(column: Column) -> bool:

@@ -5,6 +5,8 @@ variable, d[k] being the distance to the k-th nearest curve. Its mean depends on
 is estimated from the curves beyond. A far larger value is the edge of a cluster.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fdagui.data import Array, Indices
@@ -16,6 +18,8 @@ _NEAREST = 384
 _BLOCK = 4_096
 """Neighbours are sought within blocks of similar curves, so that the cost stays linear."""
 _FALSE_DISCOVERIES = 0.1
+_COMMON = 24
+_CLEAR = 7.0
 _RARE = 1e-3
 """Where few curves are in clusters, the chance of finding any that is not one."""
 
@@ -42,33 +46,65 @@ def _blocks(values: Array, rows: Indices) -> list[Indices]:
     return [block for half in np.array_split(ranked, 2) for block in _blocks(values, half)]
 
 
+class _Edges(NamedTuple):
+    """For each curve, the widest gap among its neighbours."""
+
+    chances: Array
+    """Of so wide a gap. It is 1 where only the curve's known group is inside: that is no news."""
+    radii: Array
+    nearest: Array
+    """Squared distances to the first few neighbours."""
+    gaps: Array
+    """After each of those, in units of the gap that chance gives."""
+
+
 def _in_block(values: Array, known: Indices) -> Indices:
     """For each curve, one curve of its cluster."""
     size = len(values)
     labels = np.arange(size)
-    probes = np.random.default_rng(0).permutation(size)[:_PROBES]
-    chances = _edges(values, probes, known)[0]
-    if _discovered(chances).mean() < 0.25 and chances.min() > _RARE / size:
+    probed = _edges(values, np.random.default_rng(0).permutation(size)[:_PROBES], known)
+    some = _discovered(probed.chances).mean() > 0.25 or probed.chances.min() < _RARE / size
+    if not some and _common_size(probed, _CLEAR / 2) is None:
         return labels
     parts = np.array_split(labels, -(-size // 512))
-    edges = [_edges(values, rows, known) for rows in parts]
-    chances, radii = (np.concatenate(each) for each in zip(*edges, strict=True))
-    clustered = _discovered(chances)
+    found = (_edges(values, rows, known) for rows in parts)
+    edges = _Edges(*map(np.concatenate, zip(*found, strict=True)))
+    clustered, common = _discovered(edges.chances), _common_size(edges, _CLEAR)
     # Where most curves are replicates, the rest probably are too.
     usual = clustered.mean() > 0.5
-    clustered = clustered if usual else chances < _RARE / size
-    radii[~clustered] = np.median(radii[clustered]) if usual else -1
+    if usual:
+        radii = np.where(clustered, edges.radii, np.median(edges.radii[clustered]))
+    elif common is not None:
+        radii, clustered = edges.nearest[:, common], np.zeros(size, dtype=bool)
+    else:
+        radii = np.where(edges.chances < _RARE / size, edges.radii, -1)
+    alone = np.bincount(known)[known] == 1
     for rows in parts:
         distances = _squared_distances(values, rows)
         linked = distances <= np.minimum(radii[rows, None], radii) * (1 + 1e-9)
-        if usual:
-            lost = np.flatnonzero(~clustered[rows] & (np.bincount(known)[known[rows]] == 1))
-            linked[lost, distances[lost].argmin(axis=1)] = True
-        for ends in (linked.argmax(axis=1), size - 1 - linked[:, ::-1].argmax(axis=1)):
+        partners = [linked.argmax(axis=1), size - 1 - linked[:, ::-1].argmax(axis=1)]
+        if not usual and common is not None:
+            # With no gap of their own to go by, only the surest links are made.
+            ranked = np.argsort(np.where(linked, distances, np.inf), axis=1)
+            partners = list(ranked.T[: (common + 2) // 2])
+        for each in partners:
             joined = np.arange(size)
-            joined[rows] = np.where(linked.any(axis=1), ends, rows)
+            joined[rows] = np.where(linked[np.arange(len(rows)), each], each, rows)
+            labels = _joined(labels, joined)
+        if usual or common is not None:
+            joined = np.arange(size)
+            joined[rows] = np.where(~clustered[rows] & alone[rows], distances.argmin(axis=1), rows)
             labels = _joined(labels, joined)
     return np.unique(labels, return_index=True)[1][labels]
+
+
+def _common_size(edges: _Edges, bar: float) -> int | None:
+    """The neighbour after which curves have a gap on average, if none shows one alone."""
+    news = edges.chances < 1
+    z = (np.minimum(edges.gaps[news], _CLEAR) - 1).sum(axis=0) / len(news) ** 0.5
+    # One size must stand out from the next: a lumpy distribution widens all the gaps.
+    z = z[:-1] - np.maximum(z[1:], 0)
+    return int(z.argmax()) if len(z) and z.max() > bar and z.max() > len(news) ** 0.5 / 2 else None
 
 
 def _joined(labels: Indices, partners: Indices) -> Indices:
@@ -87,11 +123,7 @@ def _squared_distances(values: Array, rows: Indices) -> Array:
     return distances
 
 
-def _edges(values: Array, rows: Indices, known: Indices) -> tuple[Array, Array]:
-    """For each curve: the chance of a gap as wide as its widest, and where that gap begins.
-
-    A gap around nothing but the curve's `known` group is no news, and has a chance of 1.
-    """
+def _edges(values: Array, rows: Indices, known: Indices) -> _Edges:
     distances = _squared_distances(values, rows)
     nearest = np.sort(distances, axis=1)[:, : min(_NEAREST, distances.shape[1] - 1)]
     ranks = np.arange(1, nearest.shape[1])
@@ -106,7 +138,9 @@ def _edges(values: Array, rows: Indices, known: Indices) -> tuple[Array, Array]:
     widest = surprise.argmax(axis=1)
     radii = nearest[np.arange(len(rows)), widest]
     news = ((distances <= radii[:, None]) & (known != known[rows, None])).any(axis=1)
-    return np.where(news, np.exp(-surprise.max(axis=1)), 1), radii
+    chances = np.where(news, np.minimum(np.exp(-surprise.max(axis=1)), 0.99), 1)
+    relative = gaps[:, inside - 1] * (last - inside) / (beyond + 1e-12)
+    return _Edges(chances, radii, nearest[:, :_COMMON], relative[:, :_COMMON])
 
 
 def _discovered(chances: Array) -> Array:

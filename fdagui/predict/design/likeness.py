@@ -106,7 +106,7 @@ class Residuals:
         excess = (self.whitened * linked[:, :components]).sum() - components * trace / free
         variance = 2 * components * (free - components) * spread / (free * (free - 1) * (free + 2))
         # Few large groups skew the statistic as they would a chi-squared one.
-        degrees = max(1.0, components * spread / _largest(links, size) ** 2)
+        degrees = components * max(1.0, spread / _largest(links, size) ** 2)
         z = as_normal(1 + excess * (2 / (degrees * variance)) ** 0.5, degrees)
         return Likeness(float(excess * size / (components * total)), z)
 

@@ -28,7 +28,7 @@ from fdagui.predict.design.groups import (
     renumbered,
 )
 from fdagui.predict.design.likeness import Likeness, Links, Neighbours, Residuals, SameGroup, trend
-from fdagui.predict.design.runs import runs, steps_at_changes
+from fdagui.predict.design.runs import may_be_drift, runs
 from fdagui.predict.design.sketch import sketch
 from fdagui.predict.design.structure import Design, Kind, Role, Structure, answer_key
 from fdagui.recipes.defaults import usable_curves
@@ -46,6 +46,7 @@ _PLENTY = 12
 _FEWEST_UNITS = 6
 _FEWEST_TO_HOLD_OUT = 5
 _FEWEST_WITHOUT_TARGET = 8
+_BACKFITS = 12
 _REACHES = (1, 4, 16)
 
 
@@ -82,7 +83,7 @@ def design_of(
     if not search or len(rows) < 2:
         return Design(rows, copies, copies, copies)
     found = _Search(sketch(curves), target, answers, copies)
-    marked = list(candidates.groupings(columns, target))
+    marked = list(candidates.groupings(columns, target, rows))
     if target and target.classes:
         found.structures += mirrors.confounded(marked, columns, target, data.answers)
     for name in filter(answers.get, columns):
@@ -152,7 +153,7 @@ class _Units:
         if candidate.explained is not None and likeness.z > _ALIKE:
             known = np.hstack([self.known, self.averaged(candidate.explained)])
             beyond = Residuals.of(self.scores, known).likeness(links)
-            if beyond.z < _ALIKE or beyond.correlation < likeness.correlation / 2:
+            if beyond.z < _ALIKE or beyond.correlation < likeness.correlation / 3:
                 return _Tested(0, candidate, beyond)
         return _Tested(likeness.z, candidate, likeness)
 
@@ -184,7 +185,8 @@ class _Search:
     tight_classes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        self.samples = self.groups
+        self.samples = self.copies = self.groups
+        self.sketch = self.scores
 
     def take_stated(
         self, name: str, groups: Indices, marked: list[Candidate], insist: bool
@@ -213,6 +215,9 @@ class _Search:
             found = clusters(self.scores, self.groups)
             if found is not None and self._take_clusters(found):
                 self._settle(sources)
+        for order in orders if self.target and self.target.classes else ():
+            if self.target and not any(each.role == "confounded" for each in self.structures):
+                self._check_drift(order, self.target)
 
     def _take_suspects(self, marked: list[Candidate]) -> None:
         """Many labels that each go with one target, however little alike their curves are."""
@@ -267,7 +272,6 @@ class _Search:
         association = units.goes_with_target(Neighbours(ranked, test.reach))
         if self.target and self.target.classes:
             classes = self.target.values[units.first][ranked]
-            self._check_drift(order, units, ranked, classes)
         # Runs end where a class does, unless the classes are mixed along the order.
         breaks = classes if association > _GOES_WITH else None
         found = np.empty(len(ranked), dtype=np.intp)
@@ -283,15 +287,14 @@ class _Search:
         places = np.argsort(np.argsort(order.places, kind="stable"))
         return self._add("runs", order.column, groups, role, likeness, places)
 
-    def _check_drift(self, order: Order, units: _Units, ranked: Indices, classes: Indices) -> None:
-        """Classes that were measured one after the other differ by the drift too."""
-        reach = len(ranked) // (4 * (1 + np.count_nonzero(np.diff(classes))))
-        if reach < 2 or any(each.kind == "drift" for each in self.structures):
-            return
-        near, far = (units.curves.likeness(Neighbours(ranked, r)) for r in (reach // 2, reach))
-        drifts = far.z > _ALIKE and far.correlation > 0.6 * near.correlation
-        if self.target and drifts and not steps_at_changes(units.scores[ranked], classes):
-            self._add("drift", order.column, self.target.values, "confounded", far)
+    def _check_drift(self, order: Order, target: Target) -> None:
+        """Classes that were measured one after the other differ by any drift too."""
+        first = next((each for each in self.structures if each.role == "held_out"), None)
+        samples = self.samples if first and first.are_replicates else self.copies
+        units = _Units(self.sketch, target, samples)
+        ranked = units.order(order)
+        if may_be_drift(units.scores[ranked], target.values[units.first][ranked]):
+            self._add("drift", order.column, target.values, "confounded", Likeness(0, 0))
 
     def _take_clusters(self, groups: Indices) -> bool:
         units = _Units(self.scores, self.target, self.groups)
@@ -335,6 +338,14 @@ class _Search:
             return "held_out"
         return "confounded" if pure else "compared_within"
 
+    def _explain(self, groups: Indices) -> None:
+        """Take the groups' effect out, or the same likeness would be found under another name."""
+        known = _Units(self.scores, self.target, np.arange(len(groups))).curves.known
+        # Backfitting, as the groups and the target overlap.
+        for _ in range(_BACKFITS):
+            left = self.scores - known @ (known.T @ self.scores)
+            self.scores = self.scores - means(left, groups)[groups]
+
     def _add(
         self,
         kind: Kind,
@@ -351,9 +362,8 @@ class _Search:
         self.structures.append(
             Structure(kind, name, groups, role, found.correlation, bool(answer), order)
         )
-        if role == "denied":
-            # Or the same likeness would be found again under another name.
-            self.scores = self.scores - means(self.scores, groups)[groups]
+        if role not in ("held_out", "checked") and kind != "drift":
+            self._explain(groups)
         if role != "held_out":
             return False
         first = not any(each.role == "held_out" for each in self.structures[:-1])

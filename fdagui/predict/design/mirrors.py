@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from fdagui.data import Indices, Target
-from fdagui.data.columns import Column, texts
+from fdagui.data.columns import Column, is_numeric, texts
 from fdagui.predict.design.candidates import Candidate, dates_in
-from fdagui.predict.design.groups import count, crossed, leaders
+from fdagui.predict.design.groups import count, leaders, totals
 from fdagui.predict.design.structure import Role, Structure
 
-_LABEL = re.compile(r"class|label|code|target|categ|diagnos|folder", re.IGNORECASE)
+_SLIPS = 0.05
+_LABEL = re.compile(r"[ck]las|label|code|target|categ|diagnos|gro?up|folder", re.IGNORECASE)
 _BATCH = re.compile(r"batch|\bday|date|session|plate|operator|instrument", re.IGNORECASE)
 
 
@@ -25,11 +26,23 @@ def confounded(
     found = []
     for kind, name, groups, *_ in marked:
         answer = answers.get(name)
-        mirrors = count(crossed(groups, target.values)) == count(groups) == len(target.classes)
-        if mirrors and kind != "within" and _is_batch(name, columns[name], groups, target, kind):
+        mirrors = count(groups) == len(target.classes) and _agree(groups, target)
+        if (
+            mirrors
+            and kind in ("column", "id")
+            and _is_batch(name, columns[name], groups, target, kind)
+        ):
             role: Role = "denied" if answer is False else "confounded"
             found.append(Structure(kind, name, groups, role, 0.0, bool(answer)))
     return found
+
+
+def _agree(groups: Indices, target: Target) -> bool:
+    """Whether each class has a group of its own, but for a slip or two."""
+    table = totals(target.matrix, groups)
+    own = table.argmax(axis=0)
+    slips = 1 - table.max(axis=0) / target.counts
+    return len(set(own.tolist())) == len(own) and bool(slips.max() <= _SLIPS)
 
 
 def _is_batch(name: str, column: Column, groups: Indices, target: Target, kind: str) -> bool:
@@ -43,10 +56,15 @@ def _is_batch(name: str, column: Column, groups: Indices, target: Target, kind: 
     spelled_alike = all(
         _spelled_alike(value.casefold(), label.casefold()) for value, label in pairs
     )
-    if kind == "id" or spelled_alike or _LABEL.search(name):
+    if kind == "id" or spelled_alike:
+        return False
+    if _BATCH.search(name):
+        return True
+    # Codes start at 0 or -1; batches are counted from 1.
+    if _LABEL.search(name) or (is_numeric(column) and np.nanmin(column) <= 0):
         return False
     in_stretches = np.count_nonzero(np.diff(groups)) < count(groups)
-    return bool(_BATCH.search(name)) or (in_stretches and target.name.lower() not in name.lower())
+    return in_stretches and target.name.casefold() not in re.split(r"[\W_]", name.casefold())
 
 
 def _spelled_alike(value: str, label: str) -> bool:

@@ -3,12 +3,16 @@
 import numpy as np
 
 from fdagui.data import Array, Indices
+from fdagui.predict.design.groups import means, renumbered
 from fdagui.predict.design.likeness import orthonormal
 
 _LONGEST_RUN = 400
 _FEWEST_RUNS = 4
 _PRICE_OF_A_RUN = 1.5
 _CLEAR_CUTS = 4.0
+_WIDEST_STEP = 30
+_MOSTLY = 0.55
+_SURELY = 2.5
 
 
 def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
@@ -72,28 +76,28 @@ def _sharpened(whitened: Array, reach: int) -> Array:
     return unit
 
 
-def steps_at_changes(scores: Array, classes: Indices) -> bool:
-    """Whether curves in this order jump where the class changes, more than they do elsewhere.
+def may_be_drift(scores: Array, classes: Indices) -> bool:
+    """Whether classes that follow one another differ mainly by what builds up along the way.
 
-    Under drift, only that tells a difference between classes from one between early and late.
+    A real difference is all there at once, where the class changes. Drift makes no step.
     """
     changes = np.flatnonzero(np.diff(classes)) + 1
-    width = int(np.clip(np.median(np.diff([0, *changes, len(classes)])) // 5, 1, 20))
-    values = orthonormal(scores - scores.mean(axis=0), min(15, max(1, len(scores) // 4)))
+    width = int(min(np.median(np.diff([0, *changes, len(classes)])) // 5, _WIDEST_STEP))
+    if width < 2 or not len(changes):
+        return False
+    values = orthonormal(scores - scores.mean(axis=0), min(15, len(scores) // 4))
     running = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0)])
     places = np.arange(width, len(values) - width + 1)
-    steps = running[places + width] - 2 * running[places] + running[places - width]
-    at_change = np.isin(places, changes)
+    steps = (running[places + width] - 2 * running[places] + running[places - width]) / width
     seen = np.searchsorted(changes, places + width) - np.searchsorted(changes, places - width + 1)
-    calm = steps[seen == 0]
-    if len(calm) < 5 or not at_change.any():
-        return True
-    # Each is measured along the difference between the classes on its two sides.
-    centres = np.array([values[classes == k].mean(axis=0) for k in np.unique(classes)])
-    ranks = np.unique(classes, return_inverse=True)[1]
+    at_change = np.isin(places, changes) & (seen == 1)
+    if np.count_nonzero(seen == 0) < 2 * width or not at_change.any():
+        return False
+    # Each step is measured along the difference between the classes on its two sides.
+    ranks = renumbered(classes)
+    centres = means(values, ranks)
     across = centres[ranks[places[at_change]]] - centres[ranks[places[at_change] - 1]]
-    usual = calm @ across.T
-    sizes = ((steps[at_change] * across).sum(axis=1) - usual.mean(axis=0)) / (
-        usual.std(axis=0) + 1e-12
-    )
-    return bool(sizes.sum() / len(sizes) ** 0.5 > 4)
+    whole = (across**2).sum()
+    share = (steps[at_change] * across).sum() / whole
+    noise = np.sqrt((steps[seen == 0] @ across.T).var(axis=0).sum()) / whole
+    return bool(share < _MOSTLY and 1 - share > _SURELY * noise)

@@ -6,10 +6,10 @@ import numpy as np
 
 from fdagui.data import Indices, Record
 
-Kind: TypeAlias = Literal["column", "within", "id", "target", "runs", "clusters", "drift"]
+Kind: TypeAlias = Literal["column", "within", "id", "target", "runs", "rounds", "clusters", "drift"]
 """A column's values; its values within each class; a part of the ids or of file names; a repeated
-amount of the target; runs in the order of the rows or of a column; tight clusters; and classes
-that are stretches of a drift."""
+amount of the target; runs in the order of the rows or of a column; rows at a fixed
+interval; tight clusters; and classes that are stretches of a drift."""
 
 Role: TypeAlias = Literal[
     "held_out", "checked", "compared_within", "confounded", "harmless", "denied"
@@ -17,6 +17,8 @@ Role: TypeAlias = Literal[
 """Its groups are kept whole in every split; the user's groups are, and a second validation keeps
 these whole; it has too few groups to hold out, so the score must hold inside them; it cannot be
 told from the target; it does not go with the target; or the user says that it means nothing."""
+
+_SAME_SAMPLE = 0.3
 
 
 class Structure(Record):
@@ -41,12 +43,19 @@ class Structure(Record):
     @property
     def inferred(self) -> bool:
         """Whether only the curves speak for it: nobody wrote it down or confirmed it."""
-        return not self.stated and self.kind in ("runs", "clusters", "drift")
+        return not self.stated and self.kind in ("runs", "rounds", "clusters", "drift")
+
+    @property
+    def are_replicates(self) -> bool:
+        """Whether each group is one sample, and not a stretch of drift."""
+        return not self.inferred or self.likeness >= _SAME_SAMPLE
 
 
 def answer_key(kind: Kind, column: str) -> str:
     """Its name in `Dataset.answers`."""
-    return column if kind in ("column", "within", "id", "target") else kind
+    if kind in ("column", "within", "id", "target"):
+        return column
+    return "runs" if kind == "rounds" else kind
 
 
 class Design(Record):

@@ -42,6 +42,7 @@ def source(structure: Structure) -> str:
         "id": "from the ids" if name == "id" else f"from {name}",
         "target": f"same {name}",
         "runs": f"close in {name}" if name else "adjacent rows",
+        "rounds": "repeated rounds",
         "clusters": "tight clusters",
         "drift": "drift",
     }[structure.kind]
@@ -56,6 +57,7 @@ def members(structure: Structure) -> str:
         "id": "curves with similar ids" if name == "id" else f"curves with a similar '{name}'",
         "target": f"curves with the same '{name}'",
         "runs": f"curves that are close in '{name}'" if name else "curves in adjacent rows",
+        "rounds": f"curves {count(structure.groups):,} rows apart",
         "clusters": "curves of one tight cluster",
         "drift": "curves that were measured close in time",
     }[structure.kind]
@@ -101,6 +103,7 @@ def question(structure: Structure) -> Question:
         "clusters": f"The curves form {size:,} tight clusters. Is each",
         "runs": f"The curves come in {size:,} runs of similar ones, "
         f"{f'along {name!r}' if name else 'row after row'}. Is each",
+        "rounds": f"Curves {size:,} rows apart are similar. Is each such set",
         "id": f"The names in '{name}' form {size:,} groups. Is each",
     }.get(structure.kind, f"Is each value of '{name}'")
     return Question(

@@ -23,8 +23,6 @@ from fdagui.predict.validation.verdict import number, short_score
 
 _MUCH = 0.75
 """A naive error below this share of the true one is worth explaining."""
-_SAME_SAMPLE = 0.3
-"""The likeness from which unmarked neighbours are taken for one sample, and not for drift."""
 _FEWEST_TEST_SAMPLES = 5
 
 
@@ -99,7 +97,7 @@ def _set_shared_aside(
 ) -> None:
     """A test curve whose sample is also in the training set tests nothing."""
     first = next(iter(design.having("held_out")), None)
-    replicates = first is not None and (not first.inferred or first.likeness >= _SAME_SAMPLE)
+    replicates = first is not None and first.are_replicates
     shared = _in_training_too(labelled, design, design.samples if replicates else design.copies)
     if not shared.any():
         return
