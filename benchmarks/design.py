@@ -53,14 +53,15 @@ def hidden(recipe=None):
         )
         ratios = [error(a) / max(error(b), 1e-9) for a, b in zip(found, told, strict=True)]
         random = sum(map(error, naive)) / max(sum(map(error, told)), 1e-9)
-        yield name, min(ratios), max(ratios), random, description(found[0].labelled.design)
+        yield name, min(ratios), max(ratios), random, description(found[0].design)
 
 
 def others(recipe=None):
     for name, data, target, task in spectra(grouped=False):
         found, naive = (run(data, target, task, recipe, group=group) for group in (None, "none"))
         ratio = error(found) / max(error(naive), 1e-9)
-        yield name, found.evidence, naive.evidence, ratio, description(found.labelled.design)
+        asked = found.question.key if found.evidence == "doubtful" else ""
+        yield name, f"{found.evidence} {asked}", naive.evidence, ratio, description(found.design)
 
 
 def cost():

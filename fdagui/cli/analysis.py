@@ -21,6 +21,7 @@ from fdagui.plugin import Analysis, Result, Table, Text
 from fdagui.plugin.later import now
 from fdagui.plugin.parameters import Parameter
 from fdagui.plugin.task import Monitor
+from fdagui.predict.design.wording import to_answer
 from fdagui.recipes.text import values_text
 from fdagui.report import report_formats, save_table, table_formats, write_report
 from fdagui.running.analyses import analyse, checked_fields
@@ -115,6 +116,10 @@ def _print(result: Result) -> None:
         print(result.verdict)
         for caution in result.cautions:
             print(f"Caution: {caution['text']}")
+        if asked := result.question:
+            yes = f"--test {asked.test}" if asked.test else to_answer(asked.key, True)
+            print(f"{asked.text}\n  {asked.yes}  ({yes})")
+            print(f"  {asked.no}  ({to_answer(asked.key, False)})")
     with progress() as monitor:
         views = now(result.views if result.printed is None else result.printed, monitor)
     after_text = False

@@ -92,7 +92,8 @@ def fit(
             candidates, notes = auto.candidates_for(labelled)
             tried = list(auto.try_candidates(candidates, fold_data, pool, 1, notes))
             all_fits, weights = [fits for _, fits in tried], auto.final_weights(tried, labelled)
-        return FinalFit.of(labelled, all_fits, weights, None).model(labelled, str(parsed or AUTO))
+        final = FinalFit.of(labelled, all_fits, weights, None)
+        return pool.monitor.run(lambda: final.model(labelled, str(parsed or AUTO)))
 
 
 def shared_goals(recipes: Sequence[Recipe | None]) -> tuple[Goal, ...]:

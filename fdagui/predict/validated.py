@@ -6,6 +6,7 @@ import numpy as np
 
 from fdagui.data import Array, Goal, Indices, Record
 from fdagui.plugin import Plot, Result, Selection
+from fdagui.predict.design.structure import Design
 from fdagui.predict.model.coefficients import Coefficients, coefficients_of
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import RecipeModel
@@ -38,6 +39,10 @@ class ValidatedRecipe(Record):
     @cached_property
     def judgement(self) -> Judgement:
         return judge(self.labelled, self.held_out, self.checks)
+
+    @property
+    def design(self) -> Design | None:
+        return self.labelled.design
 
     @property
     def ranked_on(self) -> HeldOut:

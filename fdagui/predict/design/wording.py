@@ -19,6 +19,8 @@ def description(design: Design) -> str:
         words = (
             f"{counted(count(first.groups), 'sample')} ({source(first)}) × {_sizes(first.groups)}"
         )
+    # Stray near-copies are among the notes, and would only blur the picture here.
+    shown = [each for each in shown if first is None or count(each.groups) < count(first.groups)]
     larger = [
         f"{counted(count(each.groups), 'batch', 'batches')} ({source(each)})"
         for each in shown
@@ -80,8 +82,8 @@ def notes(design: Design) -> list[str]:
             what = counted(size, "batch", "batches") if place else counted(size, "sample")
             text = (
                 f"{who[0].upper()}{who[1:]} appear to be {'from' if place else 'replicates of'} "
-                f"{what}. They were kept together in every split; {to_answer(each.key, False)} "
-                "undoes this."
+                f"{what}. They were kept together in every split (a change of the design, or "
+                f"{to_answer(each.key, False)}, undoes this)."
             )
         found.append(Note("kept_together", text))
     return found
@@ -115,7 +117,7 @@ def question(structure: Structure) -> Question:
 
 
 def asking(question: Question) -> str:
-    return f"{question.text} Say so with {to_answer(question.key, True)}, or =no."
+    return f"The result depends on something that only you know. {question.text}"
 
 
 def confounding(structure: Structure, target: str) -> str:

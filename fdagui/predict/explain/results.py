@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from fdagui.plugin import Later, Result, Table, Text, View
 from fdagui.plugin.result import Request
+from fdagui.predict.design.wording import description
 from fdagui.predict.explain import sections, wording
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validated import ValidatedRecipe
@@ -72,6 +73,8 @@ def with_summary(result: Result) -> Result:
     optional: dict[str, Any] = {
         "selected_channels": validated.selected_channels or None,
         "p_value": validated.p_value,
+        "design": description(validated.design) if validated.design else None,
+        "question": {"key": asked.key, "text": asked.text} if (asked := result.question) else None,
         "simplest": validated.simplest.recipe if validated.simplest else None,
     }
     if classes := held_out.truth.classes:

@@ -12,6 +12,7 @@ _FEWEST_LABELLINGS = 20
 """Among fewer, even the best is no rarer than one in twenty."""
 _STEPS_AGREE = 1.645
 """In standard errors: the one-sided 95% point."""
+_WELL_BELOW = 0.75
 _TUNED = 2.0
 """The best of many settings must clear guessing with its variance widened by this."""
 
@@ -32,6 +33,14 @@ def beats_guessing(held_out: HeldOut, tuned: bool = False) -> bool:
         for name, score in found.items()
         if name in (counted, "balanced_accuracy")
     )
+
+
+def is_ahead(held_out: HeldOut) -> bool:
+    """Whether the error is well below that of guessing, however wide its interval."""
+    found = scores(held_out)
+    if score := found.get("balanced_accuracy"):
+        return 1 - score.value < _WELL_BELOW * (1 - score.chance)
+    return "r2" in found and 1 - found["r2"].value < _WELL_BELOW
 
 
 def too_few(target: Target, groups: Indices) -> bool:
@@ -56,7 +65,8 @@ def holds_within(held_out: HeldOut, batches: Indices) -> bool:
         for values in (held_out.truth.matrix, held_out.outputs)
     )
     products = (truth * said).sum(axis=1)
-    return bool(products.mean() > held_out.margin(products))
+    scale = held_out.truth.matrix.var(axis=0).sum()
+    return bool(products.mean() > held_out.margin(products) + 1e-12 * scale)
 
 
 def follows_changes(held_out: HeldOut, places: Indices) -> bool:

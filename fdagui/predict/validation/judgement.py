@@ -17,6 +17,7 @@ from fdagui.predict.validation.evidence import (
     holds_within,
     too_few,
 )
+from fdagui.predict.validation.evidence import is_ahead
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, scores
 from fdagui.predict.validation.verdict import number, short_score
@@ -24,6 +25,12 @@ from fdagui.predict.validation.verdict import number, short_score
 _MUCH = 0.75
 """A naive error below this share of the true one is worth explaining."""
 _FEWEST_TEST_SAMPLES = 5
+_LENGTH = Question(
+    "length",
+    "Is the length of a record an accident of how it was collected?",
+    "Yes: it must not count",
+    "No: it is part of what is measured",
+)
 
 
 @dataclass
@@ -52,7 +59,7 @@ class Judgement:
             return
         if self.evidence == "clear":
             self.evidence, self.question = "doubtful", question
-        self.caution(code, wording.asking(question))
+        self.caution(code, reason if self.question is not question else wording.asking(question))
 
 
 def judge(labelled: LabelledCurves, held_out: HeldOut, checks: Checks) -> Judgement:
@@ -61,6 +68,9 @@ def judge(labelled: LabelledCurves, held_out: HeldOut, checks: Checks) -> Judgem
         _set_shared_aside(found, labelled, design, checks)
     tuned = found.basis is checks.training
     found.evidence = "clear" if beats_guessing(found.basis, tuned) else "unclear"
+    if design and found.evidence == "unclear" and _shows_within_batches(found.basis, design):
+        found.evidence = "clear"
+        found.reasons.append("There are few batches, but the predictions hold inside them too.")
     if design:
         _compare_with_naive(found, labelled, design, checks)
         if found.evidence == "clear":
@@ -76,6 +86,13 @@ def judge(labelled: LabelledCurves, held_out: HeldOut, checks: Checks) -> Judgem
     _check_errors(found)
     _offer_test_set(found, labelled)
     return found
+
+
+def _shows_within_batches(held_out: HeldOut, design: Design) -> bool:
+    """Where the target varies inside the groups, they are not all the evidence that there is."""
+    if not design.having("held_out") or not held_out.overlapping or not is_ahead(held_out):
+        return False
+    return holds_within(held_out, held_out.groups)
 
 
 def _samples_text(held_out: HeldOut) -> str:
@@ -214,18 +231,14 @@ def _check_lengths(found: Judgement, labelled: LabelledCurves) -> None:
         span = labelled.data.curves.axes.between(*lengths.shared)
         reason = f"{opening}, so only the range that all share ({span}) was used."
         found.reasons.append(reason)
-        found.caution("length", f"{reason} {wording.to_answer('length', False)} uses all of it.")
+        found.caution("length", reason)
+        if "length" not in labelled.data.answers:
+            found.question = found.question or _LENGTH
     elif lengths.stretched:
         found.caution("length", f"{opening}, and stretched curves may still show their length.")
     elif found.evidence == "clear":
         reason = f"{opening}, and the curves share too short a range to be scored on that."
-        question = Question(
-            "length",
-            "Is the length of a record an accident of how it was collected?",
-            "Yes: it must not count",
-            "No: it is part of what is measured",
-        )
-        found.doubt("length", reason, question, bool(labelled.data.answers.get("length")))
+        found.doubt("length", reason, _LENGTH, bool(labelled.data.answers.get("length")))
 
 
 def _restore_excluded(found: Judgement, excluded: HeldOut | None, must_count: bool) -> None:
@@ -285,9 +298,8 @@ def _offer_test_set(found: Judgement, labelled: LabelledCurves) -> None:
         if name != labelled.target.name and name not in data.answers:
             found.caution(
                 "test_set_unused",
-                f"'{name}' seems to mark a test set, but all the curves were pooled. To test on "
-                f"it, give --test {condition}; to pool them, {wording.to_answer(name, False)}.",
+                f"'{name}' seems to mark a test set, but all the curves were pooled.",
             )
             text = f"Should the curves with {condition} be kept aside as the test set?"
-            question = Question(name, text, "Yes: test on them", "No: pool all the curves")
+            question = Question(name, text, "Yes: test on them", "No: pool all the curves", condition)
             found.question = found.question or question
