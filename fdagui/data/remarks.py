@@ -34,6 +34,8 @@ class Question(Record):
     text: str
     yes: str
     no: str
+    test: str = ""
+    """Set where yes means that the rows which meet this condition are the test set."""
 
 
 def coded(notes: Iterable[str], code: str) -> tuple[Note, ...]:

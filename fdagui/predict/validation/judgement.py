@@ -15,9 +15,9 @@ from fdagui.predict.validation.evidence import (
     beats_guessing,
     follows_changes,
     holds_within,
+    is_ahead,
     too_few,
 )
-from fdagui.predict.validation.evidence import is_ahead
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, scores
 from fdagui.predict.validation.verdict import number, short_score
@@ -301,5 +301,7 @@ def _offer_test_set(found: Judgement, labelled: LabelledCurves) -> None:
                 f"'{name}' seems to mark a test set, but all the curves were pooled.",
             )
             text = f"Should the curves with {condition} be kept aside as the test set?"
-            question = Question(name, text, "Yes: test on them", "No: pool all the curves", condition)
+            question = Question(
+                name, text, "Yes: test on them", "No: pool all the curves", condition
+            )
             found.question = found.question or question
