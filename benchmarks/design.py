@@ -23,7 +23,7 @@ SEEDS = range(3)
 
 def spectra(grouped):
     """Each set's name, data, and the arguments that predict its first target."""
-    with open(SETS / "catalog.csv", encoding="utf-8") as catalog:
+    with (SETS / "catalog.csv").open(encoding="utf-8") as catalog:
         listed = [
             row for row in csv.DictReader(catalog) if row["kind"] in ("spectra", "calibration")
         ]
