@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fdagui.data import Array, Curves, Dataset, Indices, Note, Record, Target
+from fdagui.data import Array, Curves, Dataset, Indices, Note, Question, Record, Target
 from fdagui.plugin.methods import Method
 from fdagui.plugin.result import Result
 from fdagui.plugin.task import Monitor
@@ -28,6 +28,33 @@ class Prepared(Record):
     references: tuple[str, ...]
     feature_names: tuple[str, ...] = ()
     """Empty unless a step has turned the curves into features."""
+
+
+class Doubt(Record):
+    """Something about the design that only the user knows."""
+
+    reason: str
+    question: Question
+    asking: str
+    """The question as a caution, with how to answer it."""
+    confirmed: bool
+
+
+class Experiment(Record):
+    """The design as measured. Each grouping numbers the curves' groups from 0."""
+
+    samples: Indices
+    """Shared by curves that are not independent. A sample may hold several values of the target."""
+    marked_samples: Indices
+    """The same, without what was only inferred from the curves."""
+    batches: Indices | None
+    """Groups of whole samples that go with the target, so that it must be compared inside them."""
+    members: str
+    """What makes a sample, such as "curves with the same 'patient'"; or ''."""
+    inferred: Doubt | None
+    """Why `samples` and `marked_samples` differ."""
+    confounders: tuple[Doubt, ...]
+    """What cannot be told from the target."""
 
 
 @dataclass
@@ -72,13 +99,16 @@ class Context(ABC):
         """Fit and apply recipe text with no predictor. Nothing is tuned: defaults stand in."""
 
     @abstractmethod
+    def design(
+        self, rows: Indices | None = None, target: Target | None = None, group: str | None = None
+    ) -> Experiment:
+        """`group` is the user's column for a sample, or 'none'. Left out, it is measured."""
+
     def samples(
         self, rows: Indices | None = None, target: Target | None = None, group: str | None = None
     ) -> Indices:
-        """The experiment's design: a number, from 0, shared by curves that are not independent.
-
-        `group` is the user's column for that, or 'none'. Left out, it is found from the data.
-        """
+        """From the design: a number, from 0, shared by curves that are not independent."""
+        return self.design(rows, target, group).samples
 
     @abstractmethod
     def splits(

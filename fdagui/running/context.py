@@ -8,17 +8,17 @@ import numpy as np
 
 from fdagui.data import Curves, Indices, InputError, Target, counted
 from fdagui.plugin import Context, Prepared, Result, Task
+from fdagui.plugin.analysis import Experiment
 from fdagui.plugin.registry import registry
 from fdagui.predict.tuning.permutation import shuffled
 from fdagui.predict.validate import fit
-from fdagui.predict.validation.groups import find_groups, replicate_column
 from fdagui.predict.validation.labelled import present_classes
-from fdagui.predict.validation.settings import NO_GROUPS
 from fdagui.predict.validation.splits import kfold
 from fdagui.recipes.applying import on_a_grid, parse_steps, process
 from fdagui.recipes.chain import references
 from fdagui.recipes.defaults import usable_curves
 from fdagui.recipes.lengths import with_equal_lengths
+from fdagui.running.experiment import experiment_of
 
 
 @dataclass
@@ -59,15 +59,10 @@ class EngineContext(Context):
         description = " | ".join(map(str, fitted))
         return Prepared(rows, curves, features, description, references(fitted), names)
 
-    def samples(
+    def design(
         self, rows: Indices | None = None, target: Target | None = None, group: str | None = None
-    ) -> Indices:
-        rows = self._or_included(rows)
-        known = target if target is not None else Target("", np.arange(len(rows), dtype=float))
-        name = replicate_column(self.data, rows, known) if group is None else group
-        column = None if name in (None, NO_GROUPS) else self.data.column(str(name))[rows]
-        curves = usable_curves(self.data, rows)
-        return find_groups(curves, known, column, name is None and target is not None)[0]
+    ) -> Experiment:
+        return experiment_of(self.data, self._or_included(rows), target, group)
 
     def splits(
         self, samples: Indices, target: Target | None = None, folds: int = 5

@@ -11,6 +11,7 @@ from fdagui_builtin.analyses.permutation import LinearTest, WelchTest
 
 # How far a pooled variance may understate that of a difference before it is given up.
 MOST_UNDERSTATED = 1.2
+LEAST_WITHIN = 0.25
 
 Variances = Literal["auto", "equal", "unequal"]
 
@@ -31,6 +32,11 @@ def comparison(
     """Replicates are averaged. `batches` hold whole samples, which are exchanged within them."""
     if samples.max() == 0:
         samples = np.arange(len(samples))
+    if not target.classes:
+        means = group_means(target.matrix, samples)[samples, 0]
+        # A number that hardly varies within the samples belongs to each as a whole.
+        if np.var(target.values - means) < LEAST_WITHIN * np.var(target.values):
+            target = Target(target.name, means)
     levels = renumbered(target.values)
     cells = renumbered(samples * (levels.max() + 1) + levels)
     owners = samples[np.unique(cells, return_index=True)[1]]
