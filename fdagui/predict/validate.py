@@ -7,6 +7,7 @@ import numpy as np
 
 from fdagui.data import Array, Dataset, Goal, InputError, Note
 from fdagui.plugin import Cancelled, Context, Result
+from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
 from fdagui.predict.checking import checks_for, in_training
 from fdagui.predict.explain.results import result_of, result_so_far
@@ -108,9 +109,9 @@ def shared_goals(recipes: Sequence[Recipe | None]) -> tuple[Goal, ...]:
 
 def _stretched(recipes: Sequence[Recipe | None]) -> bool:
     """Whether every recipe puts each curve on its own length."""
+    stretching = registry().defaults().stretching
     return all(
-        recipe and any(getattr(step.method, "stretches", False) for step in recipe.steps)
-        for recipe in recipes
+        recipe and any(step.method.id == stretching for step in recipe.steps) for recipe in recipes
     )
 
 

@@ -9,6 +9,8 @@ from fdagui.predict.design.likeness import orthonormal
 _LONGEST_RUN = 400
 _FEWEST_RUNS = 4
 _PRICE_OF_A_RUN = 1.5
+_MUCH_ALIKE = 0.7
+_FAINT_RUNS = 14
 _CLEAR_CUTS = 4.0
 _WIDEST_STEP = 30
 _MOSTLY = 0.6
@@ -28,7 +30,8 @@ def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
     running = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0)])
     own = np.append(0, np.cumsum((values**2).sum(axis=1)))
     near = np.mean([(values[lag:] * values[:-lag]).sum() / (size - lag) for lag in {1, reach}])
-    longest = min(_LONGEST_RUN, max(2, -(-size // 3)))
+    # Where neighbours are only somewhat alike, long runs would throw evidence away.
+    longest = min(_LONGEST_RUN, max(4, -(-size // (3 if near > _MUCH_ALIKE else _FAINT_RUNS))))
     lengths = np.arange(longest, 0, -1)
     best, start = np.zeros(size + 1), np.zeros(size + 1, dtype=np.intp)
     squares, first = (running**2).sum(axis=1), 0

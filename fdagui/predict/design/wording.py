@@ -6,7 +6,16 @@ import numpy as np
 
 from fdagui.data import Indices, Note, Question, counted, listing
 from fdagui.predict.design.groups import count
-from fdagui.predict.design.structure import Design, Structure
+from fdagui.predict.design.structure import Design, Role, Structure
+
+TREATMENTS: dict[Role, str] = {
+    "held_out": "kept together in every split",
+    "checked": "kept together in a second validation",
+    "compared_within": "too few to hold out: the predictions must hold inside each",
+    "confounded": "cannot be told from the target",
+    "harmless": "nothing: it does not go with the target",
+    "denied": "nothing, as you said",
+}
 
 
 def description(design: Design) -> str:

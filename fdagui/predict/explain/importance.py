@@ -26,9 +26,13 @@ from fdagui.predict.model.coefficients import Coefficients
 from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.recipes.chain import width
 
+REGIONS = "regions"
+"""The key of the table of the most important regions, or of the selected points."""
+
 _WINDOWS = 48
 _PROBED_VALUES = 10_000
 _TOP_REGIONS = 5
+_LEAST_VARIATION = 0.05
 
 
 def importance(model: RecipeModel, curves: AnyCurves, target: Target) -> tuple[Array, Array]:
@@ -57,6 +61,12 @@ def importance(model: RecipeModel, curves: AnyCurves, target: Target) -> tuple[A
             values[..., channel, :] -= fade * deviations[..., channel, :]
             change = _contrasts(chain.scores(replace(curves, values=values))) - base
             effects[channel, window] += weight * np.abs(change).mean() / scale
+    # Where curves vary much, erasing moves the answers even if the model only corrects for that.
+    # Halfway to the effect of an equal change, a narrow band stands out against such regions.
+    for channel, window in np.ndindex(effects.shape):
+        varies = np.abs(deviations[..., channel, :])
+        near = np.nanmean(varies[..., np.abs(position - window) < 1]) / (np.nanmean(varies) or 1)
+        effects[channel, window] /= np.sqrt(max(near, _LEAST_VARIATION))
     return centres, effects / (effects.max() or 1.0)
 
 
@@ -117,10 +127,15 @@ def _regions_table(centres: Array, effects: Array, axes: Axes) -> Table:
     padded = np.pad(effects, ((0, 0), (1, 1)))
     peaks = np.argwhere((effects > padded[:, :-2]) & (effects >= padded[:, 2:]))
     edges = np.concatenate([centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]])
+
+    def extent(profile: Array, peak: int) -> tuple[float, float]:
+        """The peak's window, and each neighbour that has a third of its height."""
+        high = np.pad(profile, 1)[[peak, peak + 2]] > profile[peak] / 3
+        return float(edges[peak - high[0]]), float(edges[peak + 1 + high[1]])
+
     cells: list[tuple[Cell, ...]] = [
         (
-            float(edges[window]),
-            float(edges[window + 1]),
+            *extent(effects[channel], window),
             float(effects[channel, window]),
             axes.channels[channel],
         )
@@ -146,8 +161,8 @@ def _with_channel(
 ) -> Table:
     """The last cell of each row is a channel, which is dropped if there is only one."""
     if len(axes.channels) > 1:
-        return Table(title, (*header, "Channel"), tuple(cells))
-    return Table(title, header, tuple(row[:-1] for row in cells))
+        return Table(title, (*header, "Channel"), tuple(cells), key=REGIONS)
+    return Table(title, header, tuple(row[:-1] for row in cells), key=REGIONS)
 
 
 def stability_views(selections: Sequence[Selection], axes: Axes) -> list[View]:
@@ -162,7 +177,8 @@ def stability_views(selections: Sequence[Selection], axes: Axes) -> list[View]:
     ends = selections[0].x[[0, -1]]
     layers.append(Line(ends, np.zeros(2), colour=None))
     caption = (
-        "Points that are chosen again and again can be trusted; the others depend on the sample."
+        "A point that few folds choose depends on the sample. Folds share most of their curves, "
+        "so even noise can be chosen in several."
     )
     return [
         Plot(

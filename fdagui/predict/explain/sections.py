@@ -28,7 +28,9 @@ from fdagui.plugin import (
     View,
     view_helpers,
 )
+from fdagui.plugin.result import Evidence
 from fdagui.plugin.views import Cell, Section
+from fdagui.predict.design.views import design_views
 from fdagui.predict.explain import importance
 from fdagui.predict.explain.wording import in_plain_words
 from fdagui.predict.model.novelty import novelty_of
@@ -59,6 +61,7 @@ def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Secti
         *profiles,
         *importance.stability_views(result.fold_selections, axes),
     ]
+    matters = _as_findings(matters, result.judgement.evidence)
     if len(model.chains) > 1 and own:
         own.insert(0, Text("The blend's main member", f"These views are of {model.chains[0]}."))
     oddest = _unusual(labelled, model)[1][:_MOST_ODD] if model.novelty else None
@@ -74,11 +77,28 @@ def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Secti
         ("roc", "ROC", score_views.roc(held_out)),
         (IMPORTANCE, "What matters", matters),
         ("model", "Model", [*result.tuning, *own]),
+        ("design", "Design", _design_views(labelled)),
         (CURVES, "Curves", shown),
         ("unusual", "Unusual curves", _or_its_fault(lambda: _unusual_views(labelled, model))),
         ("predictions", "Predictions", _or_its_fault(lambda: _prediction_views(result, model))),
     )
     return tuple(Section(title, tuple(views), key) for key, title, views in contents if views)
+
+
+def _as_findings(views: list[View], evidence: Evidence) -> list[View]:
+    """A model of noise relies on something too. Without evidence, no region is named."""
+    if evidence == "clear":
+        return views
+    text = (
+        "It has not been shown that this model predicts anything, so these views say only what it "
+        "happens to use. They are not findings."
+    )
+    kept = (view for view in views if view.key != importance.REGIONS)
+    # The strip would be drawn beneath the curves, far from this warning.
+    return [
+        Text("Not a finding", text, "no_evidence"),
+        *(view for view in kept if not (isinstance(view, Plot) and view.strip)),
+    ]
 
 
 def _or_its_fault(make: Callable[[], list[View]]) -> list[View]:
@@ -87,6 +107,13 @@ def _or_its_fault(make: Callable[[], list[View]]) -> list[View]:
         return make()
     except Exception as fault:
         return [Text("Not available", f"These views failed: {type(fault).__name__}: {fault}")]
+
+
+def _design_views(labelled: LabelledCurves) -> list[View]:
+    design, data = labelled.design, labelled.data
+    if design is None or not design.structures:
+        return []
+    return design_views(data, data.target(labelled.target.name, labelled.target.goal), design)
 
 
 def _model_text(result: ValidatedRecipe) -> Text:

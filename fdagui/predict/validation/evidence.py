@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fdagui.data import Indices, Target
+from fdagui.data import Array, Indices, Target
 from fdagui.predict.design.groups import by_column, count, crossed, groups_per_class, means
 from fdagui.predict.validation.metrics import HeldOut, scores
 
@@ -64,9 +64,12 @@ def holds_within(held_out: HeldOut, batches: Indices) -> bool:
         values - means(values, batches)[batches]
         for values in (held_out.truth.matrix, held_out.outputs)
     )
-    products = (truth * said).sum(axis=1)
-    scale = held_out.truth.matrix.var(axis=0).sum()
-    return bool(products.mean() > held_out.margin(products) + 1e-12 * scale)
+    spreads = [means((each**2).sum(axis=1, keepdims=True), batches)[:, 0] for each in (truth, said)]
+    varied = spreads[0] > 1e-12 * held_out.truth.matrix.var(axis=0).sum()
+    # As a correlation in each batch, so that none outvotes the rest.
+    scales = np.where(varied & (spreads[1] > 0), np.sqrt(spreads[0] * spreads[1]), np.inf)
+    products = (truth * said).sum(axis=1) / scales[batches]
+    return bool(products.mean() > held_out.margin(products))
 
 
 def follows_changes(held_out: HeldOut, places: Indices) -> bool:
@@ -75,5 +78,12 @@ def follows_changes(held_out: HeldOut, places: Indices) -> bool:
     Two things that drift go together over long stretches by chance, but their steps do not.
     """
     ranked = np.unique(places, return_index=True)[1]
-    products = np.diff(held_out.truth.values[ranked]) * np.diff(held_out.predicted[ranked])
-    return bool(products.sum() > _STEPS_AGREE * np.sqrt((products**2).sum()))
+    truth, said = held_out.truth.values[ranked], held_out.predicted[ranked]
+    slope = np.cov(truth, said)[0, 1] / truth.var(ddof=1)
+
+    def z(products: Array) -> float:
+        return float(products.sum() / (np.sqrt((products**2).sum()) or 1))
+
+    # Where the target is sorted, its steps are too small to speak either way.
+    steps, followed = np.diff(truth), np.diff(said)
+    return z(steps * followed) > _STEPS_AGREE or z(steps * (followed - slope * steps)) > -1
