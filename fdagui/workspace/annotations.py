@@ -2,7 +2,6 @@
 
 import operator
 import re
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,11 +23,6 @@ _DIGITS = re.compile(r"\d+")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-class Remarks(NamedTuple):
-    notes: tuple[str, ...]
-    replicate_column: str | None
-
-
 def likely_target(data: Dataset) -> str:
     """The column that most looks like something to predict; '' if there are no columns."""
 
@@ -46,25 +40,26 @@ def likely_target(data: Dataset) -> str:
 
 def replicate_guess(data: Dataset, target: Target | None) -> str | None:
     """The column that an analysis would group by unasked."""
-    return design_of(data, target).sample_column
+    try:
+        return design_of(data, target).sample_column
+    except InputError:
+        return None  # Blank curves, which a run will name.
 
 
-def remarks(data: Dataset, target: Target | None) -> Remarks:
+def remarks(data: Dataset, target: Target | None) -> tuple[str, ...]:
     """What a user should know before running anything, and then every repair and edit."""
-    rows, notes, replicates = included(data), [], replicate_guess(data, target)
+    rows, notes = included(data), []
     if data.excluded:
         notes.append(f"{counted(len(data.excluded), 'curve is', 'curves are')} excluded.")
     if target and (blank := int(np.count_nonzero(~target.known[rows]))):
         have = counted(blank, "curve has", "curves have")
         notes.append(f"{have} no value of '{target.name}', and will be predicted.")
-    if replicates:
-        notes.append(f"'{replicates}' appears to mark replicates of the same sample.")
     if repeats := len(rows) - len(np.unique(identical(data.curves)[rows])):
         notes.append(
             f"{counted(repeats, 'curve repeats', 'curves repeat')} another exactly. "
             "Copies are kept together in validation."
         )
-    return Remarks((*notes, *data.notes), replicates)
+    return *notes, *data.notes
 
 
 def filtered(data: Dataset, query: str) -> Mask:

@@ -7,6 +7,7 @@ from typing import Any
 from fdagui.figures.appearance import restyled
 from fdagui.plugin import Analysis, Result
 from fdagui.plugin.later import now
+from fdagui.plugin.result import Request
 from fdagui.plugin.task import Monitor, Progress
 from fdagui.recipes.wording import in_words
 from fdagui.running.analyses import analyse
@@ -29,6 +30,12 @@ class RunQueue:
         self._waiting: list[tuple[RunEntry, Work]] = []
         self._running: tuple[RunEntry, BackgroundJob[Result]] | None = None
         workspace.runs_changed.connect(self._drop_removed)
+        workspace.answered.connect(self._ask_again)
+
+    def _ask_again(self, request: Request) -> None:
+        for question in self._workspace.questions:
+            if question.id == request.analysis:
+                self.submit(question, request.settings)
 
     def ask(self, with_recipe: bool = True) -> None:
         """Queue the workspace's question, as its form stands."""

@@ -10,7 +10,9 @@ from fdagui.data.columns import Column, is_numeric
 from fdagui.figures.appearance import restyled, same_axes, with_appearance
 from fdagui.plugin import Analysis, Result
 from fdagui.plugin.parameters import Parameter
-from fdagui.predict.validation.settings import NO_GROUPS, Plan
+from fdagui.plugin.result import Request
+from fdagui.predict.design.measure import NO_GROUPS
+from fdagui.predict.validation.settings import Plan
 from fdagui.recipes.applying import curve_steps, parse_steps
 from fdagui.recipes.building import obstacle, recipe_of
 from fdagui.recipes.text import Recipe
@@ -52,6 +54,8 @@ class Workspace:
         self.shown_changed: Event[[]] = Event()
         self.views_ready: Event[[]] = Event()
         """The shown result's sections can now be read without waiting."""
+        self.answered: Event[[Request]] = Event()
+        """The user has settled something about the design, so this should be asked again."""
         self.changed: Event[[]] = Event()
         """Comes with any of the others."""
         self.selection = CurveSelection()
@@ -212,7 +216,7 @@ class Workspace:
         then, now = entry.data, self.data
         return not (
             then.curves.values is now.curves.values
-            and then.excluded == now.excluded
+            and (then.excluded, then.answers) == (now.excluded, now.answers)
             and all(column is now.columns.get(name) for name, column in then.columns.items())
         )
 
@@ -221,6 +225,17 @@ class Workspace:
         if data is not self.data:
             self.history.record(what, self.data)
             self._set_data(data)
+
+    def answer(self, result: Result, yes: bool) -> None:
+        """Remember the answer to a result's question."""
+        question, request = result.question, result.request
+        assert question
+        if yes and question.test:
+            self.set_plan(test=question.test)
+            request = replace(request, settings={**request.settings, "test": question.test})
+        else:
+            self.edit("answer", self.data.answering({question.key: yes}))
+        self.answered.emit(request)
 
     def add_new_columns(self) -> None:
         """The curves are then coloured by the first."""

@@ -155,7 +155,9 @@ def test_runs_are_renamed_and_compared(user, lines):
 def test_an_early_decision_offers_both_models(user, lines):
     user.open(lines)
     form = user.ask("early")
-    user.choose(user.panels.data.group, "none")
+    user.click(user.panels.data.design.change)
+    user.choose(user.field("Same sample"), "none")
+    user.answer("OK")
     user.click(form.more)
     user.type(form.fields["repeats"], "3")
     user.run("plsda(components=1)")

@@ -9,10 +9,10 @@ from fdagui.data import counted
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.reading import show_text
 from fdagui.gui.panels.curve_table import CurveTable
-from fdagui.gui.widgets import Choice, Elided, button, column, form, label, named, row, say, styled
+from fdagui.gui.panels.design import DesignRow
+from fdagui.gui.widgets import Elided, button, column, label, named, row, say, styled
 from fdagui.gui.worker import Latest
-from fdagui.predict.validation.settings import NO_GROUPS
-from fdagui.workspace.annotations import Remarks, remarks
+from fdagui.workspace.annotations import remarks
 from fdagui.workspace.workspace import Workspace
 
 _EDITS = (
@@ -30,15 +30,9 @@ class DataPanel(QFrame):
         super().__init__()
         self._workspace = workspace
         self._jobs = Latest(self)
-        self._remarks = Remarks((), None)
+        self._remarks: tuple[str, ...] = ()
         self._name, self._summary = Elided(role="title"), label(role="muted", wrap=True)
-        self.group = Choice(
-            "Same sample",
-            lambda name: workspace.set_plan(group=name),
-            "Curves with the same value here are replicates. They are never split between "
-            "learning and testing (grouped cross-validation), which would flatter the score.",
-        )
-        self._form = form(self.group)
+        self.design = DesignRow(workspace)
         self._no_columns = actions.button("add_labels", "Add labels from a file…")
         self.search = named(
             QLineEdit(placeholderText="Filter", clearButtonEnabled=True),
@@ -66,7 +60,7 @@ class DataPanel(QFrame):
             column(
                 row(label("DATA", "heading"), self._name, None, spacing=10),
                 self._summary,
-                self._form,
+                self.design,
                 self._no_columns,
                 row(self.search, edit),
                 self.table,
@@ -89,24 +83,13 @@ class DataPanel(QFrame):
         self._name.setText(data.name)
         self._summary.setText("\n".join(data.summary.rsplit(", ", 1)))
         self._no_columns.setVisible(not data.columns)
-        self._show_remarks(Remarks(data.notes, self._remarks.replicate_column))
+        self._show_remarks(data.notes)
         self._jobs.start(lambda _: remarks(data, target), self._show_remarks)
 
-    def _show_remarks(self, found: Remarks) -> None:
-        self._remarks, plan = found, self._workspace.plan
-        automatic = (
-            f"automatic: {found.replicate_column}" if found.replicate_column else "automatic"
-        )
-        columns = [
-            name
-            for name in dict.fromkeys(("id", *self._workspace.data.columns))
-            if name != plan.target
-        ]
-        self.group.offer(
-            [(automatic, None), ("none", NO_GROUPS), *((n, n) for n in columns)], plan.group
-        )
-        say(self.note, _warnings(self._workspace.data.notes, found.notes))
-        self._all_notes.setText(counted(len(found.notes), "note"))
+    def _show_remarks(self, found: tuple[str, ...]) -> None:
+        self._remarks = found
+        say(self.note, _warnings(self._workspace.data.notes, found))
+        self._all_notes.setText(counted(len(found), "note"))
         self._show_count()
 
     def _show_count(self) -> None:
@@ -121,10 +104,10 @@ class DataPanel(QFrame):
         all_excluded = set(data.excluded).issuperset(chosen.tolist())
         self._exclude.setVisible(not all_excluded)
         self._include.setVisible(all_excluded and bool(len(chosen)))
-        self._all_notes.setVisible(bool(self._remarks.notes) and not len(chosen))
+        self._all_notes.setVisible(bool(self._remarks) and not len(chosen))
 
     def _show_notes(self) -> None:
-        show_text(self, "Notes on the data", self._remarks.notes)
+        show_text(self, "Notes on the data", self._remarks)
 
     def _offer_edits(self, place: QPoint) -> None:
         self._menu.popup(self.table.viewport().mapToGlobal(place))

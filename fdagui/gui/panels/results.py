@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 from fdagui.data import Dataset, counted
 from fdagui.gui.commands.actions import Actions
 from fdagui.gui.dialogs.messages import explained
+from fdagui.gui.panels.design import QuestionBar
 from fdagui.gui.views.sections import SectionTabs
 from fdagui.gui.widgets import (
     button,
@@ -23,6 +24,7 @@ from fdagui.gui.widgets import (
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Result, Text
 from fdagui.plugin.views import Section
+from fdagui.predict.design.wording import asking
 from fdagui.predict.ranking import compared
 from fdagui.workspace.runs import RunEntry, RunState
 from fdagui.workspace.selection import CurveSelection
@@ -53,6 +55,7 @@ class ResultsPanel(QFrame):
         self._details = ""
         self.headline, self.verdict = label(role="headline", wrap=True), label(wrap=True)
         self.warning = label(role="warning", wrap=True)
+        self.question = QuestionBar(workspace)
         self.message = placeholder()
         self._copy_details = button(
             "Copy details", lambda: QApplication.clipboard().setText(self._details)
@@ -70,6 +73,7 @@ class ResultsPanel(QFrame):
             heading,
             self.verdict,
             self.warning,
+            self.question,
             self.message,
             self.tabs,
             spacing=2,
@@ -87,7 +91,11 @@ class ResultsPanel(QFrame):
         self.headline.setToolTip(tip(shown.name))
         warnings = [_STALE] * any(map(workspace.is_stale, shown.entries))
         warnings += [_ONE_OF_MANY] * shown.is_one_of_many_tried
-        warnings += [caution["text"] for caution in result.cautions] if result else []
+        current = entry and entry.state is RunState.DONE and not workspace.is_stale(entry)
+        self.question.ask(result if current else None)
+        asked = asking(result.question) if current and result and result.question else ""
+        cautions = result.cautions if result else ()
+        warnings += [caution["text"] for caution in cautions if caution["text"] != asked]
         say(self.warning, "\n".join(f"⚠ {text}" for text in warnings))
         new = [f"“{name}”" for name in workspace.new_columns]
         which = new[0] if len(new) == 1 and len(new[0]) <= 20 else counted(len(new), "column")

@@ -8,7 +8,6 @@ from fdagui.predict.validation.balance import Balance
 
 Scheme: TypeAlias = Literal["kfold", "loo", "holdout"]
 
-NO_GROUPS = "none"
 MOST_REPEATS = 1_000
 MOST_PERMUTATIONS = 100_000
 
