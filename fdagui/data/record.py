@@ -1,7 +1,7 @@
 """Immutable records of arrays and plain values: everything that can be saved is one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias, dataclass_transform
 
 import numpy as np
@@ -19,7 +19,7 @@ RECORD_TYPES: dict[str, type["Record"]] = {}
 UPGRADES: dict[tuple[str, int], Upgrade] = {}
 
 
-@dataclass_transform(frozen_default=True, eq_default=False)
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 class Record:
     """Subclasses become frozen dataclasses, which files store under `saved_as` and `version`.
 

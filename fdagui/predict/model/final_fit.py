@@ -8,7 +8,7 @@ import numpy as np
 
 from fdagui.data import AnyCurves, Array, Curves, Indices, Record, Target, within
 from fdagui.data.columns import is_numeric
-from fdagui.plugin.model import Card
+from fdagui.plugin import Card, Transformer
 from fdagui.plugin.view_helpers import representative
 from fdagui.predict.model.drift import fit_drift
 from fdagui.predict.model.fingerprints import fingerprints
@@ -144,7 +144,8 @@ class FinalFit(Record, saved_as="Fitted"):
 
 def _stretching(chain: Chain, curves: AnyCurves) -> tuple[FittedStep, ...]:
     """The first step, if it puts curves of any length on one scale, as halving x shows."""
-    if isinstance(curves, Curves) or not chain.steps[0].method.per_curve:
+    first = chain.steps[0].method
+    if isinstance(curves, Curves) or not (isinstance(first, Transformer) and first.per_curve):
         return ()
     with suppress(Exception):  # Such as a crop that finds nothing there.
         whole, halved = (

@@ -97,12 +97,12 @@ def _likeliest(levels: Array, errors: Array, biased: bool) -> tuple[Growth | Non
     if high <= low or not errors.any():
         return best, most
     for ends, power, floor in product(((low, high - low), (high, low - high)), (1, 0.5), _FLOORS):
-        growth = Growth(*ends, float(floor), power)
+        growth = Growth(ends[0], ends[1], float(floor), power)
         spread = growth.spread(levels)
         left, bias = errors / spread, np.zeros(2)
         if biased:
             line = np.column_stack([1 / spread, growth.place(levels) / spread])
-            bias = np.linalg.lstsq(line, left, rcond=None)[0]
+            bias[:] = np.linalg.lstsq(line, left, rcond=None)[0]
             left = left - line @ bias
         size = np.abs(left).mean()
         if size and (gain := np.log(np.abs(errors).mean() / size) - np.log(spread).mean()) > most:

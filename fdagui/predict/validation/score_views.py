@@ -107,7 +107,7 @@ def error_views(
         Line(ends, np.zeros(2), colour=None, dashed=True),
         Points(held_out.predicted, residuals, rows=held_out.rows),
     ]
-    levels = np.linspace(*ends, 50)
+    levels = np.linspace(ends[0], ends[1], 50)
     if (margins := margin_at(levels)) is not None:
         layers.insert(0, Band(levels, -margins, margins, "95% prediction interval", None))
     counts, edges = np.histogram(residuals, bins=min(40, 4 + int(len(residuals) ** 0.5)))
