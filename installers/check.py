@@ -95,9 +95,9 @@ class Trial:
         for suffix in ("docx", "xlsx", "html"):
             self.fdagui("report", "étude.fdaproject", "--out", f"résumé.{suffix}")
         # With no console, and through code that numba compiles.
-        analysis = "--target", "class", "--recipe", "svm", "--cv", "kfold:2", "--report", "svm.html"
+        svm = "--target", "class", "--recipe", "svm", "--cv", "kfold:2", "--report", "svm.html"
         quietly = self.python.with_name("pythonw.exe"), "-I", "-m", "fdagui.launcher"
-        self.wine.run("start", "/wait", *quietly, "run", "viande hachée.csv", *analysis,
+        self.wine.run("start", "/wait", *quietly, "run", "viande hachée.csv", *svm,
                       folder=self.work)  # fmt: skip
         expect((self.work / "svm.html").exists(), "a command does not run without a console")
 
@@ -147,8 +147,10 @@ class Trial:
         self.wine.environment["QT_QPA_FONTDIR"] = self.wine.path(
             self.packages / "matplotlib" / "mpl-data" / "fonts" / "ttf"
         )
-        pytest = self.python, "-I", "-m", "pytest", "-p", "no:cacheprovider", *arguments
-        status = self.wine.run(*pytest, folder=ROOT, status=None, echo=True, seconds=None)[0]
+        pytest = "-I", "-m", "pytest", "-p", "no:cacheprovider", *arguments
+        status, _ = self.wine.run(
+            self.python, *pytest, folder=ROOT, status=None, echo=True, seconds=None
+        )
         link.unlink()
         return status
 
