@@ -31,7 +31,7 @@ def build_windows(quick: bool = False) -> Path:
         "WORK": work,
         "OUTPUT": installer,
         "KILOBYTES": size // 1024,
-        "COMPRESSOR": "zlib" if quick else "/SOLID lzma",
+        "COMPRESSION": "SetCompress off" if quick else "SetCompressor /SOLID lzma",
     }
     defines = [f"-D{name}={value}" for name, value in settings.items()]
     run("makensis", "-V2", "-WX", "-INPUTCHARSET", "UTF8", *defines, HERE / "windows/fdagui.nsi")
@@ -55,5 +55,5 @@ def removal_script(payload: Path) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("platform", choices=["windows"])
-    parser.add_argument("--quick", action="store_true", help="compress less, in far less time")
+    parser.add_argument("--quick", action="store_true", help="skip the slow compression")
     build_windows(parser.parse_args().quick)

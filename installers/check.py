@@ -120,6 +120,9 @@ class Trial:
 
     def open_window(self) -> None:
         """By the project's file type, as a double-click does."""
+        # Unlike Windows, Wine looks for file types only among the machine's.
+        for key in (r"\Software\Classes\.fdaproject", r"\Software\Classes\fdagui.project"):
+            self.wine.run("reg", "copy", f"HKCU{key}", f"HKLM{key}", "/s", "/f")
         picture = self.work / "window.png"
         self.wine.environment["WINDOW_PICTURE"] = self.wine.path(picture)
         self.wine.run("start", "/wait", self.work / "étude.fdaproject", seconds=400)
@@ -171,7 +174,7 @@ class Trial:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="compress less, in far less time")
+    parser.add_argument("--quick", action="store_true", help="skip the slow compression")
     parser.add_argument("--installer", type=Path, help="try this one, and build none")
     parser.add_argument(
         "--tests", nargs=argparse.REMAINDER, help="run the tests too; the rest goes to pytest"

@@ -43,7 +43,7 @@ def install_plugin(source: AnyPath, monitor: Monitor | None = None) -> list[Plug
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
-    except (InputError, OSError) as error:
+    except (ValueError, OSError) as error:
         raise InputError(
             f"'{source}' was not installed, and nothing has changed. {error}"
         ) from None

@@ -1,7 +1,7 @@
-; build.py defines VERSION, WORK, OUTPUT, KILOBYTES and COMPRESSOR.
+; build.py defines VERSION, WORK, OUTPUT, KILOBYTES and COMPRESSION.
 
 Target amd64-unicode
-SetCompressor ${COMPRESSOR}
+${COMPRESSION}
 RequestExecutionLevel user
 ManifestDPIAware true
 
