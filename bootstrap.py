@@ -107,6 +107,9 @@ def install(extras: str) -> None:
     link_checkout()
     LOG.unlink()
     STAMP.write_text(project + extras)
+    say("  Compiling the methods")
+    # If this fails, each is compiled at its first use.
+    subprocess.run([str(PYTHON), "-m", "fdagui.running.warm_up"], cwd=ROOT, capture_output=True)
 
 
 def run_logged(command: list[str]) -> int:

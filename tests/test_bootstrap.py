@@ -95,7 +95,7 @@ def test_the_tests_add_their_extra_once(machine):
 
 def test_progress_is_brief(machine, capsys):
     machine.start("methods")
-    assert capsys.readouterr().err.splitlines()[1:] == ["  Preparing", "  Fetching packages ."]
+    assert capsys.readouterr().err.splitlines()[1:-1] == ["  Preparing", "  Fetching packages ."]
     assert "--prefer-binary" in machine.calls[0]
 
 

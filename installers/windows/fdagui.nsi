@@ -130,6 +130,11 @@ Section
     !insertmacro Fail "fdagui was copied, but does not run on this PC. The details say why."
   ${EndIf}
 
+  ; If this fails, each is compiled at its first use.
+  DetailPrint "Compiling the methods"
+  nsExec::Exec '"$INSTDIR\python\python.exe" -I -m fdagui.running.warm_up'
+  Pop $0
+
   SetOutPath "$DOCUMENTS"  ; The folder that the shortcut starts in.
   CreateShortcut "$SMPROGRAMS\fdagui.lnk" "${PYTHONW}" "${WINDOW}" "$INSTDIR\fdagui.ico"
   !insertmacro Associate project

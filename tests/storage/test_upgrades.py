@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -88,7 +89,7 @@ def test_a_version_1_project_opens_whole_and_saves_again(files, as_released, tmp
             assert result.methods_text == then["methods_text"]
             assert [[view.title for view in s.views] for s in result.sections] == then["views"]
             assert [child.headline for child in result.children] == then["candidates"]
-            assert set(then["command"].split()) <= set(as_command(result).split())
+            assert set(shlex.split(then["command"])) <= set(shlex.split(as_command(result)))
             outputs = result.model.assess(simulated(seed=1)).outputs
             np.testing.assert_allclose(outputs, then["outputs"], atol=1e-5)
         assert IMPORTANCE in [section.key for section in project.runs[0].result.sections]
