@@ -1,69 +1,38 @@
-"""Auto against its peers on held-out test sets, its time and memory, and its honesty.
+"""Auto's time beside its peers', and its honesty. benchmarks/accuracy.py has its accuracy.
 
-python benchmarks/auto.py [accuracy | unseen | time | honesty | early]
+python benchmarks/auto.py [time | honesty | early]
 """
 
 import sys
 
 import numpy as np
-import peers
-from comparison import folds_of, peer_time
-from harness import best_time, data_file, print_table
-from one_run import generated, measured
-from reference_sets import problems, unseen_problems
-from scipy.stats import gmean
+from accuracy import FOLDER
+from harness import best_time, clock, data_file, print_table
 
 import fdagui
 from fdagui.predict.validation.metrics import wilson
 
-
-def _against(peer, name, goal, cases):
-    rows = []
-    for problem, data, target in cases:
-        result = fdagui.evaluate(data, target, task=goal, test="split=test")
-        said, truth = peer(folds_of(result)[0]), result.held_out.truth.values
-        if goal == "classification":
-            rows.append((problem, result.loss, float(np.mean(said != truth))))
-        else:
-            rmse = float(np.sqrt(np.mean((said - truth) ** 2)))
-            rows.append((problem, result.metrics["rmse"], rmse))
-    figures = np.array([row[1:] for row in rows])
-    if goal == "classification":
-        measure, average, means = "test error", "mean", figures.mean(axis=0)
-    else:
-        measure, average, means = "test RMSE", "geometric mean", gmean(figures)
-    label = f"**{average}: {1 - means[0] / means[1]:.0%} lower**"
-    print_table((measure, "Auto", name), [*rows, (label, *means.tolist())])
+TIMED = "gunpointagespan", "motestrain", "proximalphalanxtw", "fish", "cricketx", "acsf1"
 
 
-def accuracy():
-    _against(peers.minirocket, "MiniRocket", "classification", problems("classification"))
-    _against(peers.sklearn_pls, "tuned PLS", "regression", problems("regression"))
+def _beside_multirocket(name):
+    import peers
+    from comparison import folds_of
+
+    data = fdagui.read(FOLDER / f"ucr_{name}.csv.gz")
+    options = {"test": "split=test", "balance": "off"}
+    ours, result = best_time(lambda: fdagui.evaluate(data, "class", **options), 1, clock)
+    (fold,) = folds_of(result)
+    theirs, said = best_time(lambda: peers.multirocket(fold), 1, clock)
+    errors = 1 - result.metrics["accuracy"], float(np.mean(said != result.held_out.truth.values))
+    size = f"{len(fold.train)} + {len(fold.test):,} × {len(fold.x):,}"
+    return name, size, ours, theirs, f"{theirs / ours:.1f}×", "{:.3f}, {:.3f}".format(*errors)
 
 
-def unseen():
-    _against(peers.minirocket, "MiniRocket", "classification", unseen_problems())
-
-
-def time_and_memory():
-    data = generated(200, 200)
-    ours, result = best_time(lambda: fdagui.evaluate(data, "class"), runs=2)
-    theirs, _ = peer_time(peers.fpca_svm, folds_of(result))
-    rows = [
-        ("scikit-fda's nested FPCA and SVM, 200 × 200", "", theirs, ""),
-        ("Auto, 200 × 200", "", ours, ""),
-    ]
-    for target in ("class", "y"):
-        first, total, peak = measured(2000, 1000, target, "auto")
-        rows.append(
-            (
-                f"Auto, 2,000 × 1,000, {'classes' if target == 'class' else 'numbers'}",
-                first,
-                total,
-                peak,
-            )
-        )
-    print_table(("job", "first result (s)", "whole (s)", "peak memory (GB)"), rows)
+def timing():
+    _beside_multirocket("beetlefly")  # Pays for imports and compilation.
+    header = "set", "training + test × points", "Auto (s)", "MultiRocket (s)", "ratio", "errors"
+    print_table(header, map(_beside_multirocket, TIMED))
 
 
 def _noise(seed, samples, replicates, points):
@@ -152,12 +121,6 @@ def early():
 
 
 if __name__ == "__main__":
-    parts = {
-        "accuracy": accuracy,
-        "unseen": unseen,
-        "time": time_and_memory,
-        "honesty": honesty,
-        "early": early,
-    }
+    parts = {"time": timing, "honesty": honesty, "early": early}
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import clarabel
 import dcor
 import numpy as np
-from aeon.classification.convolution_based import MiniRocketClassifier
+from aeon.classification.convolution_based import MiniRocketClassifier, MultiRocketClassifier
 from ikpls.fast_cross_validation.numpy import PLS as FastCrossValidation
 from ikpls.numpy import PLS as ImprovedKernelPls
 from scipy import sparse
@@ -130,12 +130,16 @@ def ikpls_pls(fold):
     return model.predict(test, n_components=components)[:, 0]
 
 
-def minirocket(fold):
+def minirocket(fold, classifier=MiniRocketClassifier):
     def as_collection(values):
         return np.atleast_3d(values).transpose(0, 2, 1)
 
-    model = MiniRocketClassifier(random_state=0).fit(as_collection(fold.train), fold.y)
+    model = classifier(random_state=0).fit(as_collection(fold.train), fold.y)
     return model.predict(as_collection(fold.test))
+
+
+def multirocket(fold):
+    return minirocket(fold, MultiRocketClassifier)
 
 
 def clarabel_robust(fold):

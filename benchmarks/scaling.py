@@ -1,38 +1,47 @@
-"""Time and peak memory of whole 5-fold analyses as the data grow. Each runs in its own process.
+"""How one fold's time grows with the curves and with the points: tuning, the fit and the test.
 
 python benchmarks/scaling.py [RECIPE...]
 """
 
-import subprocess
 import sys
+from dataclasses import replace
+from functools import cache
 
-from harness import SIZES, print_table, size_names
-from one_run import measured
+import numpy as np
+from harness import best_time, clock, print_table
+from one_run import generated
 
+import fdagui
 from fdagui.recipes.text import AUTO, Recipe
 
-PATIENCE = 120
+SIZES = (1_000, 500), (10_000, 500), (100, 20_000)
 RECIPES = (
-    AUTO, "plsda", "pls", "pcr", "robust", "lda", "logistic", "centroid", "ridge", "rkc",
-    "fpca | lda", "fpls | lda", "kpca | lda", "maxima | lda", "mrmr | lda", "fpca | bayes",
-    "fpca | knn", "fpca | kda", "fpca | svm", "fpca | forest", "convolution | ridge",
+    "plsda", "pls", "pcr", "robust", "lda", "logistic", "centroid", "ridge", "rkc",
+    "ridge(kernel=gaussian)", "gp", "fpca | lda", "fpls | lda", "kpca | lda", "maxima | lda",
+    "mrmr | lda", "fpca | bayes", "fpca | knn", "fpca | kda", "fpca | svm", "fpca | forest",
+    "convolution | ridge", "patterns | ridge", AUTO,
 )  # fmt: skip
 
 
-def cell(size, recipe):
+@cache
+def with_split(curves, points):
+    data = generated(curves, points)
+    split = np.where(np.arange(curves) % 5, "train", "test")
+    return replace(data, columns={**data.columns, "split": split})
+
+
+def row(recipe):
     classes = recipe == AUTO or "classification" in Recipe.parse(recipe).goals
-    try:
-        _, seconds, peak = measured(*size, "class" if classes else "y", recipe, PATIENCE)
-    except subprocess.TimeoutExpired:
-        return f"over {PATIENCE} s"
-    return f"{seconds:.2g} s, {peak:.1f} GB" if seconds < 10 else f"{seconds:.0f} s, {peak:.1f} GB"
+
+    def seconds(size):
+        given = with_split(*size), "class" if classes else "y", recipe
+        return best_time(lambda: fdagui.evaluate(*given, test="split=test"), 1, clock)[0]
+
+    seconds((40, 40))  # Loads the compiled code.
+    few, many, long = map(seconds, SIZES)
+    return f"`{recipe}`", few, many, f"{many / few:.0f}×", long
 
 
 if __name__ == "__main__":
-    print_table(
-        ("recipe", *size_names()),
-        (
-            (f"`{recipe}`", *(cell(size, recipe) for size in SIZES))
-            for recipe in sys.argv[1:] or RECIPES
-        ),
-    )
+    few, many, long = (f"{curves:,} × {points:,} (s)" for curves, points in SIZES)
+    print_table(("recipe", few, many, "growth", long), map(row, sys.argv[1:] or RECIPES))

@@ -30,7 +30,7 @@ from fdagui_builtin.numerics.kernels import CommonScale, squared_distances
 from fdagui_builtin.numerics.landmarks import LANDMARKS, LandmarkBasis
 from fdagui_builtin.numerics.linear import LinearFit, column_means
 
-TUNING_LANDMARKS = 1000
+TUNING_LANDMARKS = 700
 """Tuning decomposes a matrix for each kernel, so it gets fewer landmarks than a fit."""
 
 

@@ -10,7 +10,7 @@ from fdagui_builtin.numerics.kernels import BLOCK
 
 Kernel = Callable[[Array, Array], Array]
 
-LANDMARKS = 2000
+LANDMARKS = 1500
 """The most curves that a large kernel model rests on."""
 
 

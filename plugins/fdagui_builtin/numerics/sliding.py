@@ -94,23 +94,26 @@ def summarise(responses: Array, thresholds: Array) -> Array:
 
 @compiled
 def winnings(responses: Array) -> Array:
-    """(curves, filters), from responses as (curves, filters, points).
+    """(curves, 2 × filters), from responses as (curves, filters, points).
 
-    Each filter's response is summed over the points where it is the highest of its RIVALS.
+    Each filter's response is summed over the points where it is the highest of its RIVALS, and
+    then minus its response, where it is the lowest.
     """
     curves, filters, points = responses.shape
-    found, best = np.empty((curves, filters), np.float32), np.empty(points, np.float32)
+    found, zero = np.empty((curves, 2 * filters), np.float32), np.float32(0)
+    highest, lowest = np.empty(points, np.float32), np.empty(points, np.float32)
     for curve in range(curves):
         for first in range(0, filters, RIVALS):
             for t in range(points):
-                best[t] = 0
+                top = bottom = zero
+                for rival in range(RIVALS):
+                    value = responses[curve, first + rival, t]
+                    top, bottom = value if value > top else top, value if value < bottom else bottom
+                highest[t], lowest[t] = top, bottom
             for k in range(first, first + RIVALS):
-                row = responses[curve, k]
+                row, won, lost = responses[curve, k], zero, zero
                 for t in range(points):
-                    best[t] = row[t] if row[t] > best[t] else best[t]
-            for k in range(first, first + RIVALS):
-                row, total = responses[curve, k], np.float32(0)
-                for t in range(points):
-                    total += row[t] if row[t] >= best[t] else np.float32(0)
-                found[curve, k] = total
+                    won += row[t] if row[t] >= highest[t] else zero
+                    lost -= row[t] if row[t] <= lowest[t] else zero
+                found[curve, k], found[curve, filters + k] = won, lost
     return found

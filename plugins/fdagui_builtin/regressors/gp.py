@@ -23,6 +23,8 @@ MOST_WEIGHED = 1000
 _REWEIGHTINGS = 3
 _BANDS = 30
 """Relevance is smoothed over this fraction of the curve."""
+_WILD = 2.5
+"""Robust standard deviations, beyond which an error counts no further."""
 _DAMPED = 15
 """Modes of nuisance are damped to about the size of this one."""
 
@@ -99,6 +101,10 @@ class Gp(Classifier, Regressor):
         points = scaling(points)
         distances = np.sqrt(squared_distances(points[rows], points[rows]))
         models = [_Evidence(_matern(distances, gamma), y[rows], task) for gamma in GAMMAS]
+        if not target.classes and len(rows) == len(points):
+            y = min(models, key=lambda model: model.costs.min()).tamed()
+            for model in models:
+                model.observe(y)
         costs = np.array([model.costs for model in models])
         if len(rows) < len(points):
             width, noise = np.unravel_index(costs.argmin(), costs.shape)
@@ -156,13 +162,26 @@ class _Evidence:
 
     def __init__(self, kernel: Array, y: Array, task: Task) -> None:
         task.check()
-        self._means, self._mean = kernel.mean(axis=0), y.mean(axis=0)
+        self._means = kernel.mean(axis=0)
         kernel = kernel - self._means - (self._means - self._means.mean())[:, None]
         # This makes the constant vector the last eigenvector.
         values, vectors = np.linalg.eigh(kernel + 2 * (kernel.trace() + 1) / len(kernel))
         self.values, self.vectors = np.maximum(values[:-1], 0), vectors[:, :-1]
+        self.observe(y)
+
+    def observe(self, y: Array) -> None:
+        self._y, self._mean = y, y.mean(axis=0)
         self.along = self.vectors.T @ (y - self._mean)
         self.costs = _costs(self.values, (self.along**2).sum(axis=1), 0, len(y))
+
+    def tamed(self) -> Array:
+        """The target, with wild values drawn in towards what the other curves predict."""
+        gains = 1 / (self.values + NOISES[self.costs.argmin()])
+        roots = np.sqrt(np.maximum(self.vectors**2 @ gains, 1e-300))[:, None]
+        # Each leave-one-out error over its own standard deviation, up to a common factor.
+        errors = self.vectors @ (gains[:, None] * self.along) / roots
+        limit = _WILD * 1.48 * np.median(np.abs(errors))
+        return np.asarray(self._y - (errors - np.clip(errors, -limit, limit)) / roots)
 
     def solution(self, shares: Array) -> tuple[Array, Array]:
         """Coefficients and intercept, summed over the noises with these shares."""

@@ -24,7 +24,7 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.numerics.blocks import row_blocks, spread_rows
 from fdagui_builtin.numerics.signals import MOST_SAMPLED, FeatureScale, as_signals
-from fdagui_builtin.numerics.sliding import FILTERS, RIVALS, SUMMARIES, summarise, windows, winnings
+from fdagui_builtin.numerics.sliding import FILTERS, RIVALS, summarise, windows, winnings
 
 
 class _Family(NamedTuple):
@@ -67,18 +67,21 @@ class Bank(Record):
     thresholds: Array | None
     """None where the filters compete."""
 
+    @property
+    def stride(self) -> int:
+        """Wide windows change slowly, so some places are skipped."""
+        return max(1, self.dilation // 8)
+
     def windows(self, signals: Array) -> Array:
         """(curves, window, points)"""
         values = signals.take(self.channels, axis=1)
         if self.slope and values.shape[2] > 1:
             values = np.diff(values)
-        # Wide windows change slowly, so some places are skipped.
-        stride = max(1, self.dilation // 8)
-        return windows(values, self.taps, self.dilation, self.normalise, stride, self.held)
+        return windows(values, self.taps, self.dilation, self.normalise, self.stride, self.held)
 
     def features(self, signals: Array) -> Array:
-        parts = []
-        for block in row_blocks(len(signals), signals.shape[2] * self.filters.shape[1]):
+        parts, each = [], signals.shape[2] * self.filters.shape[1] // self.stride
+        for block in row_blocks(len(signals), each):
             windows = self.windows(signals[block])
             if self.thresholds is None:
                 parts.append(np.sqrt(winnings(self.filters.T @ windows)))
@@ -143,9 +146,8 @@ class Patterns(Representation):
         banks, features, weights = [], [], []
         for family in _FAMILIES:
             competing = family.filters == "competing"
-            variances = np.ones(_COMPETING) if competing else _SUMMARY_VARIANCES.repeat(FILTERS)
-            size = _COMPETING if competing else SUMMARIES * FILTERS
-            count = max(1, round(family.share * self.features / size))
+            variances = np.ones(2 * _COMPETING) if competing else _SUMMARY_VARIANCES.repeat(FILTERS)
+            count = max(1, round(family.share * self.features / len(variances)))
             # Dilations grow geometrically, until a filter spans the curve.
             widest = max(1, (len(curves.x) - 1) / (family.taps - 1))
             for dilation in (widest + 1) ** ((np.arange(count) + 0.5) / count):
