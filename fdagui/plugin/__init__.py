@@ -27,7 +27,7 @@ from fdagui.data.gather import gather_curves, gather_grid, gather_points
 from fdagui.data.grid import fill_gaps, interpolate, trapezoid_weights
 from fdagui.data.tidy import check_size, check_unpacked, tidy_curves
 from fdagui.plugin import fields
-from fdagui.plugin.analysis import Analysis, Context, Prepared
+from fdagui.plugin.analysis import Analysis, Context, Experiment, Prepared
 from fdagui.plugin.compiled import compiled
 from fdagui.plugin.fits import Data, Fit, PredictorFit, Selection, TransformerFit
 from fdagui.plugin.hooks import CONTRACT_VERSION, Candidate, Defaults, Preset, Shape, hookimpl
@@ -105,6 +105,7 @@ __all__ = [
     "Defaults",
     "Document",
     "Exhibit",
+    "Experiment",
     "Figures",
     "Fit",
     "Form",

@@ -47,14 +47,16 @@ class Experiment(Record):
     """Shared by curves that are not independent. A sample may hold several values of the target."""
     marked_samples: Indices
     """The same, without what was only inferred from the curves."""
-    batches: Indices | None
-    """Groups of whole samples that go with the target, so that it must be compared inside them."""
+    batches: tuple[Indices, str] | None
+    """Groups of whole samples that go with the target, and what makes one. Compare inside them."""
     members: str
     """What makes a sample, such as "curves with the same 'patient'"; or ''."""
     inferred: Doubt | None
     """Why `samples` and `marked_samples` differ."""
     confounders: tuple[Doubt, ...]
     """What cannot be told from the target."""
+    drift: tuple[Indices, Doubt] | None = None
+    """Each curve's place in an order along which both the curves and a numeric target drift."""
 
 
 @dataclass

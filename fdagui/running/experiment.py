@@ -1,5 +1,7 @@
 """The measured design, in the terms that any analysis needs."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fdagui.data import Dataset, Indices, Target
@@ -36,7 +38,7 @@ def experiment_of(
         for e in design.having("compared_within")
         if count(merged(samples, e.groups)) == count(e.groups)
     )
-    batches = next((renumbered(each.groups[at]) for each in whole), None)
+    batches = next(((renumbered(each.groups[at]), wording.members(each)) for each in whole), None)
     name = target.name if target is not None else ""
     doubts = [
         Doubt(wording.confounding(each, name), question, wording.asking(question), each.stated)
@@ -48,6 +50,15 @@ def experiment_of(
         question, who = wording.question(inferred[-1]), wording.members(inferred[-1])
         reason = f"{who[0].upper()}{who[1:]} are so alike that they were counted as one sample."
         guess = Doubt(reason, question, wording.asking(question), False)
+    drift, answer = None, data.answers.get("drift")
+    for each in design.having("held_out", "checked"):
+        if each.order is not None and target and not target.classes and answer is not False:
+            question = wording.question(replace(each, kind="drift"))
+            reason = (
+                f"Both the curves and {name} drift along their order, and their changes from one "
+                "curve to the next do not go together."
+            )
+            drift = each.order[at], Doubt(reason, question, wording.asking(question), bool(answer))
     return Experiment(
         renumbered(samples[at]),
         renumbered(marked[at]),
@@ -55,6 +66,7 @@ def experiment_of(
         " and ".join(dict.fromkeys(map(wording.members, held_out))),
         guess,
         tuple(doubts),
+        drift,
     )
 
 

@@ -11,6 +11,7 @@ from fdagui.plugin import (
     Context,
     Curves,
     Dataset,
+    Experiment,
     Indices,
     InputError,
     Later,
@@ -21,8 +22,10 @@ from fdagui.plugin import (
     fields,
     option,
 )
+from fdagui.plugin.analysis import Doubt
 from fdagui.plugin.result import Evidence
 from fdagui_builtin.analyses import differ_views, differ_wording
+from fdagui_builtin.analyses.averages import group_means
 from fdagui_builtin.analyses.comparison import Variances, comparison
 from fdagui_builtin.analyses.differences import Differences, p_text
 from fdagui_builtin.analyses.permutation import permutation_test
@@ -86,17 +89,19 @@ class Differ(Analysis):
             span = curves.axes.between(*curves.span)
             text = f"Only {span} was tested: elsewhere, a group has too few measurements."
             cautions.append(Caution(code="range_tested", text=text))
-        found = self._test(curves, prepared, target, design.samples, design.batches, context)
+        batches, batch = design.batches or (None, "")
+        found = self._test(curves, prepared, target, design.samples, batches, context)
+        if batches is not None and found.regions and _are_levels_of(batches, target):
+            # The effect holds even inside them, so the whole range of the number may speak.
+            found = self._test(curves, prepared, target, design.samples, None, context)
+        elif batch and not found.compared.within:
+            text = f"'{self.by}' goes with a batch, so it was compared only among {batch}."
+            cautions.append(Caution(code="batches", text=text))
         compared, outcome = found.compared, found.outcome
         cautions += differ_wording.cautions(found, data, prepared)
         if design.members:
             context.note("samples", f"Counted as one sample: {design.members}.")
-        doubts = list(design.confounders) if found.regions else []
-        if design.inferred and not found.regions:
-            marked = self._test(curves, prepared, target, design.marked_samples, None, context)
-            if marked.regions:
-                naive = f"Counted apart, they would differ ({p_text(marked.p_value)})."
-                doubts = [replace(design.inferred, reason=f"{design.inferred.reason} {naive}")]
+        doubts = self._doubts(found, prepared, design, context)
         evidence: Evidence = "clear" if found.regions else "unclear"
         if doubts:
             evidence = "unclear" if any(each.confirmed for each in doubts) else "doubtful"
@@ -135,6 +140,30 @@ class Differ(Analysis):
             details=found.details,
         )
 
+    def _doubts(
+        self, found: Differences, prepared: Prepared, design: Experiment, context: Context
+    ) -> list[Doubt]:
+        """What the answer hangs on."""
+        curves, target = found.curves, found.target
+        if not found.regions:
+            if not design.inferred:
+                return []
+            marked = self._test(curves, prepared, target, design.marked_samples, None, context)
+            naive = f"Counted apart, they would differ ({p_text(marked.p_value)})."
+            doubt = replace(design.inferred, reason=f"{design.inferred.reason} {naive}")
+            return [doubt] if marked.regions else []
+        if design.drift:
+            # Two things that drift go together over long stretches by chance, but not their steps.
+            places, doubt = design.drift
+            ranked = np.argsort(places, kind="stable")
+            moves = curves.with_values(np.diff(curves.values[ranked], axis=0))
+            changes = Target(target.name, np.diff(target.values[ranked]))
+            if np.ptp(changes.values) > 1e-9 * np.ptp(target.values):
+                each = np.arange(len(moves))
+                if not self._test(moves, prepared, changes, each, None, context).regions:
+                    return [*design.confounders, doubt]
+        return list(design.confounders)
+
     def _test(
         self,
         curves: Curves,
@@ -155,6 +184,14 @@ class Differ(Analysis):
         )
         names = prepared.feature_names
         return Differences(curves, names, target, samples, batches, compared, outcome, self.alpha)
+
+
+def _are_levels_of(batches: Indices, target: Target) -> bool:
+    """Such as slow, normal and fast, beside the speed itself."""
+    if target.classes:
+        return False
+    left = target.values - group_means(target.matrix, batches)[batches, 0]
+    return bool(left.var() < 0.2 * target.values.var())
 
 
 def _tested_curves(prepared: Prepared) -> Curves:
