@@ -1,6 +1,7 @@
 """Curves with their ids, annotations and history."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fdagui.data import frames
+from fdagui.data.amounts import read_amounts
 from fdagui.data.cells import cells_with
 from fdagui.data.columns import Column, as_column, is_numeric, texts
 from fdagui.data.curves import AnyCurves, Axes, Curves
@@ -19,7 +21,7 @@ from fdagui.data.remarks import coded
 from fdagui.data.target import Goal, Target, as_target, evident_goal
 from fdagui.data.tidy import tidy_curves
 
-QUESTIONS = ("id", "runs", "clusters", "drift", "length", "excluded")
+QUESTIONS = ("id", "runs", "clusters", "drift", "length", "excluded", "limit")
 """What can be answered about a design, besides columns."""
 
 
@@ -161,7 +163,7 @@ class Dataset(Record):
         column = self.columns[name]
         goal = goal or evident_goal(column)
         if goal == "regression" and not is_numeric(column):
-            column = self._numbers(name)
+            return self._amounts(name)
         return as_target(name, column, goal)
 
     def matching(self, condition: str) -> Mask:
@@ -225,15 +227,16 @@ class Dataset(Record):
         digest.update(repr([self.ids, {n: texts(c) for n, c in self.columns.items()}]).encode())
         return digest.hexdigest()
 
-    def _numbers(self, name: str) -> Array:
-        numbers = np.full(len(self), np.nan)
-        for row, cell in enumerate(self.columns[name].tolist()):
-            try:
-                numbers[row] = float(cell or "nan")
-            except ValueError:
-                found = f"curve {self.ids[row]} has '{cell}'"
-                raise InputError(f"Regression needs numbers in '{name}', but {found}.") from None
-        return numbers
+    def _amounts(self, name: str) -> Target:
+        """Values beyond a detection limit are missing, unless the user counts the low ones as 0."""
+        amounts = read_amounts(self.columns[name])
+        if amounts.unread.any():
+            row = int(amounts.unread.argmax())
+            found = f"curve {self.ids[row]} has '{self.columns[name][row]}'"
+            unit = f", all in {amounts.unit}" * bool(re.match(r"\s*[\d.]", self.columns[name][row]))
+            raise InputError(f"Regression needs numbers in '{name}'{unit}, but {found}.")
+        zeros = amounts.below & self.answers.get("limit", False)
+        return Target(name, np.where(zeros, 0, amounts.values), unit=amounts.unit)
 
     def _on_grid(self) -> Curves:
         if not isinstance(self.curves, Curves):

@@ -11,7 +11,8 @@ from fdagui.predict.model.coefficients import Coefficients, coefficients_of
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.validation.checks import Checks
-from fdagui.predict.validation.judgement import Judgement, judge
+from fdagui.predict.validation.judgement import Judgement
+from fdagui.predict.validation.judging import judge
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, Score, scores
 from fdagui.predict.validation.settings import Plan

@@ -24,6 +24,7 @@ _OTHER_ANSWERS = {
     "drift": "Measured in this order",
     "length": "Length is an accident",
     "excluded": "Exclusions had a reason",
+    "limit": "Below the limit counts as 0",
 }
 
 
@@ -91,7 +92,7 @@ class DesignDialog(FormDialog):
         self.answers = {key: Choice(caption, lambda _: None) for key, caption in captions.items()}
         for key, choice in self.answers.items():
             found = "" if key in data.answers else f": {treatments[key]}"
-            grouping = key not in ("drift", "length", "excluded")
+            grouping = key not in ("drift", "length", "excluded", "limit")
             options = [
                 (f"as measured{found}", None),
                 ("yes: samples or batches" if grouping else "yes", True),

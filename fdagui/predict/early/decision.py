@@ -31,6 +31,7 @@ from fdagui.predict.explain import wording
 from fdagui.predict.explain.results import plan_options
 from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.validation import score_views
+from fdagui.predict.validation.judging import judge_design
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, Score, scores
 from fdagui.predict.validation.settings import Plan
@@ -95,11 +96,20 @@ class EarlyDecision(Record):
             "the model for the start of the curve": self.model,
             "the model that stops for each curve": self.stopping_model,
         }
+        judged = judge_design(self.labelled, self.time is not None)
+        verdict = found["verdict"] = " ".join([verdict, *judged.reasons])
+        said: dict[str, Any] = {
+            "evidence": judged.evidence,
+            "samples": judged.samples,
+            "cautions": judged.cautions,
+        }
         return Result(
             self.data,
-            self._headline(headline),
+            judged.qualifier + self._headline(headline),
             verdict,
-            summary={**found, "curve": self.curve, "notes": notes},
+            summary={**found, **said, "curve": self.curve, "notes": notes},
+            question=judged.question,
+            **said,
             notes=tuple(notes),
             title=f"Early prediction of {self.labelled.target.name} from {self.data.name}",
             name="Earliest decision",

@@ -13,6 +13,7 @@ from fdagui.predict.early.stopping import StoppingModel
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.tuning.folds import FoldData, fit_folds
+from fdagui.predict.validation.evidence import too_few
 from fdagui.predict.validation.labelled import LabelledCurves, prepare
 from fdagui.predict.validation.metrics import auc, scored_classes
 from fdagui.predict.validation.settings import Plan
@@ -40,6 +41,12 @@ def resampled(data: Dataset, plan: Plan, cv: str | None, repeats: int | None) ->
         raise InputError(
             f"Early prediction needs classes, but '{labelled.target.name}' holds amounts. Cut it "
             "into classes first."
+        )
+    if labelled.lengths and not labelled.lengths.shared:
+        raise InputError(
+            f"Where a record ends goes with '{labelled.target.name}', as when follow-up stops at "
+            "the outcome, so a late decision would only read off which records have ended. Keep "
+            "the curves that are all still under way at some time, and crop them there."
         )
     count = len(labelled.rows)
     plan = replace(plan, cv=cv or f"holdout:{max(count // 3, 2)}")
@@ -100,7 +107,7 @@ class _Search:
             self.overlap,
             None,
         )
-        if not rules.beats_chance(
+        if too_few(target, labelled.groups) or not rules.beats_chance(
             areas[-1], self.overlap, groups_per_class(target, labelled.groups)
         ):
             return replace(result, run_notes=tuple(self.notes))
@@ -212,6 +219,9 @@ def _cut_times(labelled: LabelledCurves) -> list[float]:
     """Evenly spread x values, from the first that every curve has reached."""
     curves = labelled.data.curves
     x = np.unique(curves.x)
+    if labelled.lengths and labelled.lengths.shared:
+        # Later, a record that has ended would give its class away.
+        x = x[x <= labelled.lengths.shared[1]]
     own = (curves.curve(row) for row in labelled.rows)
     start = max(own_x[(~np.isnan(values)).argmax(axis=1).max()] for own_x, values in own)
     if len(x) < 3:

@@ -19,6 +19,7 @@ from fdagui.data import (
 )
 from fdagui.data.columns import is_numeric
 from fdagui.data.remarks import Note
+from fdagui.data.target import evident_goal
 from fdagui.predict.design import wording
 from fdagui.predict.design.groups import groups_per_class, renumbered
 from fdagui.predict.design.length import Lengths, telling_lengths
@@ -170,20 +171,31 @@ def _labelled(
     target = data.target(name, goal)
     if goals and target.goal not in goals:
         raise InputError(f"This recipe's predictor does not do {target.goal}. Choose another.")
-    notes = []
+    notes: list[str] = []
     if goal is None and target.classes and is_numeric(data.columns[name]):
         notes.append(
-            f"The numbers in '{name}' ({listing(target.classes)}) were treated as classes. "
-            "To treat them as amounts, set the task (--task) to regression."
+            Note(
+                "numbers_as_classes",
+                f"The numbers in '{name}' ({listing(target.classes)}) were treated as classes. "
+                "To treat them as amounts, set the task (--task) to regression.",
+            )
         )
     included = ~np.isin(np.arange(len(data)), data.excluded)
     if data.excluded:
         names = data.named(data.excluded, most=100)
-        notes.append(f"Excluded by the user: {counted(len(data.excluded), 'curve')} ({names}).")
+        notes.append(
+            Note(
+                "excluded",
+                f"Excluded by the user: {counted(len(data.excluded), 'curve')} ({names}).",
+            )
+        )
     if len(unlabelled := np.flatnonzero(included & ~target.known)):
         notes.append(
-            f"No value of '{name}' for {counted(len(unlabelled), 'curve')} "
-            f"({data.named(unlabelled)}): left out of training and scoring, and predicted."
+            Note(
+                "unlabelled",
+                f"No value of '{name}' for {counted(len(unlabelled), 'curve')} "
+                f"({data.named(unlabelled)}): left out of training and scoring, and predicted.",
+            )
         )
     rows = np.flatnonzero(included & target.known)
     return rows, target, notes
@@ -191,7 +203,7 @@ def _labelled(
 
 def _is_mostly_numbers(data: Dataset, name: str) -> bool:
     column = data.columns[name]
-    if is_numeric(column):
+    if is_numeric(column) or evident_goal(column) == "regression":
         return True
     levels = [level for level in np.unique(column).tolist() if level]
     numbers = sum(level.strip("+-").replace(".", "", 1).isdigit() for level in levels)
@@ -231,10 +243,15 @@ def _check_splittable(target: Target, groups: Indices, plan: Plan) -> list[str]:
     count = int(groups.max()) + 1
     if count < 2:
         raise InputError("All the curves are identical or in one group, so none can be held out.")
-    notes = []
+    notes: list[str] = []
     scheme, folds = plan.scheme()
     if scheme == "kfold" and count < folds:
-        notes.append(f"There are only {count} separate samples, so {count} folds were used.")
+        notes.append(
+            Note(
+                "fewer_folds",
+                f"There are only {count} separate samples, so {count} folds were used.",
+            )
+        )
     if not target.classes:
         return notes
     samples = groups_per_class(target, groups)
@@ -246,10 +263,15 @@ def _check_splittable(target: Target, groups: Indices, plan: Plan) -> list[str]:
         )
     if alone:
         notes.append(
-            f"There is only one sample of {alone}. It cannot be learned while it is held out, so "
-            "it counts as an error."
+            Note(
+                "single_sample",
+                f"There is only one sample of {alone}. It cannot be learned while it is held "
+                "out, so it counts as an error.",
+            )
         )
     if len(few := np.flatnonzero((samples > 1) & (samples < 5))):
         names = listing(f"'{target.classes[position]}' ({samples[position]})" for position in few)
-        notes.append(f"Classes with very few samples have unreliable scores: {names}.")
+        notes.append(
+            Note("small_classes", f"Classes with very few samples have unreliable scores: {names}.")
+        )
     return notes

@@ -87,11 +87,15 @@ def verdict(
     else:
         score = found["rmse"]
         figures = (
-            f"the typical error (RMSE) on {tested} is {number(score.value)} (95% interval "
-            f"{_number_range(score)}), where guessing the mean gives {number(score.chance)}"
+            f"the typical error (RMSE) on {tested} is {_with_unit(score.value, held_out)} "
+            f"(95% interval {_number_range(score)}), where guessing the mean gives {number(score.chance)}"
         )
     test = [] if p_value is None else [f"Permutation test: p = {p_value:.2g}."]
     return " ".join([f"{opening}: {figures}.", *reasons, *test])
+
+
+def _with_unit(value: float, held_out: HeldOut) -> str:
+    return f"{number(value)} {held_out.truth.unit}".strip()
 
 
 def _class_figures(held_out: HeldOut, scores: Mapping[str, Score], tested: str) -> str:
