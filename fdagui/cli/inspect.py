@@ -8,7 +8,8 @@ import numpy as np
 from fdagui.cli.inputs import add_input_arguments, open_data
 from fdagui.cli.terminal import print_json, print_notes, print_table
 from fdagui.data import Curves, Dataset, counted, listing
-from fdagui.data.columns import Column, is_missing, texts
+from fdagui.data.amounts import read_amounts
+from fdagui.data.columns import Column, is_missing, is_numeric, texts
 from fdagui.data.target import evident_goal
 from fdagui.plugin import Table
 
@@ -64,6 +65,8 @@ def _contents(column: Column) -> str:
     if not len(present):
         return "empty"
     if evident_goal(column) == "regression":
+        if not is_numeric(present):
+            present = (values := read_amounts(present).values)[~np.isnan(values)]
         held = f"numbers from {present.min():.6g} to {present.max():.6g}"
     else:
         classes = [f"{name} ({count})" for name, count in Counter(texts(present)).most_common()]

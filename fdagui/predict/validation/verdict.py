@@ -88,7 +88,8 @@ def verdict(
         score = found["rmse"]
         figures = (
             f"the typical error (RMSE) on {tested} is {_with_unit(score.value, held_out)} "
-            f"(95% interval {_number_range(score)}), where guessing the mean gives {number(score.chance)}"
+            f"(95% interval {_number_range(score)}), where guessing the mean gives "
+            f"{number(score.chance)}"
         )
     test = [] if p_value is None else [f"Permutation test: p = {p_value:.2g}."]
     return " ".join([f"{opening}: {figures}.", *reasons, *test])
