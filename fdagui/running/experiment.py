@@ -9,7 +9,7 @@ from fdagui.plugin.analysis import Doubt, Experiment
 from fdagui.predict.design import wording
 from fdagui.predict.design.groups import by_column, count, crossed, merged, renumbered
 from fdagui.predict.design.measure import design_of
-from fdagui.predict.design.structure import Structure
+from fdagui.predict.design.structure import Design, Structure
 
 # Fewer could never reach a p-value of 0.05 when each is compared with itself.
 _FEWEST_SUBJECTS = 6
@@ -33,41 +33,53 @@ def experiment_of(
     for each in held_out:
         samples = merged(samples, each.groups)
         marked = marked if each.inferred else merged(marked, each.groups)
-    whole = (
-        e
-        for e in design.having("compared_within")
-        if count(merged(samples, e.groups)) == count(e.groups)
-    )
-    batches = next(((renumbered(each.groups[at]), wording.members(each)) for each in whole), None)
+    batches = [
+        each
+        for each in design.having("compared_within")
+        if count(merged(samples, each.groups)) == count(each.groups)
+    ][:1]
     name = target.name if target is not None else ""
-    doubts = [
-        Doubt(wording.confounding(each, name), question, wording.asking(question), each.stated)
-        for each in design.having("confounded")
-        for question in [wording.question(each)]
+    guesses = [
+        _doubt(each, f"{_capital(wording.members(each))} may be one sample or batch.", False)
+        for each in (*held_out, *batches)
+        if each.inferred
     ]
-    guess = None
-    if inferred := [each for each in held_out if each.inferred]:
-        question, who = wording.question(inferred[-1]), wording.members(inferred[-1])
-        reason = f"{who[0].upper()}{who[1:]} are so alike that they were counted as one sample."
-        guess = Doubt(reason, question, wording.asking(question), False)
-    drift, answer = None, data.answers.get("drift")
-    for each in design.having("held_out", "checked"):
-        if each.order is not None and target and not target.classes and answer is not False:
-            question = wording.question(replace(each, kind="drift"))
-            reason = (
-                f"Both the curves and {name} drift along their order, and their changes from one "
-                "curve to the next do not go together."
-            )
-            drift = each.order[at], Doubt(reason, question, wording.asking(question), bool(answer))
     return Experiment(
         renumbered(samples[at]),
         renumbered(marked[at]),
-        batches,
+        next(((renumbered(each.groups[at]), wording.members(each)) for each in batches), None),
         " and ".join(dict.fromkeys(map(wording.members, held_out))),
-        guess,
-        tuple(doubts),
-        drift,
+        guesses[-1] if guesses else None,
+        tuple(
+            _doubt(each, wording.confounding(each, name), each.stated)
+            for each in design.having("confounded")
+        ),
+        _drift(design, at, name, data.answers.get("drift"))
+        if target and not target.classes
+        else None,
     )
+
+
+def _doubt(structure: Structure, reason: str, confirmed: bool) -> Doubt:
+    question = wording.question(structure)
+    return Doubt(reason, question, wording.asking(question), confirmed)
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _drift(
+    design: Design, at: Indices, name: str, answer: bool | None
+) -> tuple[Indices, Doubt] | None:
+    reason = (
+        f"Both the curves and {name} drift along their order, and their changes from one curve to "
+        "the next do not go together."
+    )
+    for each in design.having("held_out", "checked")[::-1]:
+        if each.order is not None and answer is not False:
+            return each.order[at], _doubt(replace(each, kind="drift"), reason, bool(answer))
+    return None
 
 
 def _are_chance_twins(structure: Structure, target: Target) -> bool:

@@ -149,7 +149,7 @@ class Differ(Analysis):
             if not design.inferred:
                 return []
             marked = self._test(curves, prepared, target, design.marked_samples, None, context)
-            naive = f"Counted apart, they would differ ({p_text(marked.p_value)})."
+            naive = f"If not, the curves do differ ({p_text(marked.p_value)})."
             doubt = replace(design.inferred, reason=f"{design.inferred.reason} {naive}")
             return [doubt] if marked.regions else []
         if design.drift:
@@ -191,7 +191,7 @@ def _are_levels_of(batches: Indices, target: Target) -> bool:
     if target.classes:
         return False
     left = target.values - group_means(target.matrix, batches)[batches, 0]
-    return bool(left.var() < 0.2 * target.values.var())
+    return bool(left.var() < target.values.var() / 2)
 
 
 def _tested_curves(prepared: Prepared) -> Curves:
