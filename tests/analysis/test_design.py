@@ -145,11 +145,12 @@ def test_a_test_set_is_judged_on_the_samples_that_it_does_not_share():
 
 def test_recipes_are_ranked_without_the_test_set():
     rng, y = np.random.default_rng(0), np.random.default_rng(1).normal(size=60)
-    data = table(noise(rng, 60), y, 3, split=np.where(np.arange(60) < 40, "train", "test"))
-    other = replace(data, columns={**data.columns, "y": np.where(np.arange(60) < 40, y, y + 0.6)})
+    data = table(noise(rng, 60), y, 8, split=np.where(np.arange(60) < 40, "train", "test"))
+    other = replace(data, columns={**data.columns, "y": np.where(np.arange(60) < 40, y, y + 1)})
     first, second = (run(each, test="split=test") for each in (data, other))
     assert first.loss == second.loss and first.metrics["rmse"] < second.metrics["rmse"]
-    assert "bias" in codes(second)
+    other = replace(data, columns={**data.columns, "y": np.where(np.arange(60) < 40, y, y + 0.3)})
+    assert "bias" in codes(run(other, test="split=test"))
 
 
 def test_excluding_the_mistakes_proves_nothing():

@@ -11,6 +11,10 @@ import numpy as np
 
 from fdagui.data import Array, Indices
 from fdagui.predict.design.groups import merged, renumbered
+from fdagui.predict.design.likeness import orthonormal
+
+MOST = 0.8
+"""From this share in clusters, the data evidently come in them."""
 
 _FEWEST_CURVES = 10
 _PROBES = 48
@@ -19,24 +23,34 @@ _BLOCK = 4_096
 """Neighbours are sought within blocks of similar curves, so that the cost stays linear."""
 _FALSE_DISCOVERIES = 0.1
 _COMMON = 24
-_CLEAR = 7.0
+_CLEAR, _MODEST = 7.0, 2.0
 _RARE = 1e-3
 """Where few curves are in clusters, the chance of finding any that is not one."""
 
 
-def clusters(scores: Array, known: Indices) -> Indices | None:
-    """A grouping, unless there are no clusters beyond the `known` groups."""
-    if len(scores) < _FEWEST_CURVES or not scores.shape[1]:
+def clusters(scores: Array) -> Indices | None:
+    """The finest clusters, if there are any."""
+    if len(scores) < _FEWEST_CURVES or not (scores := scores - scores.mean(axis=0)).any():
         return None
     sizes = np.linalg.norm(scores, axis=0)
-    groups = np.arange(len(scores))
+    most = min(15, len(scores) // 4)
+    best = None
     # Replicates may differ in the largest components, as by scatter, or only in the smallest.
-    for values in (scores / sizes[0], (scores / sizes)[:, : min(15, len(scores) // 4)]):
+    for values in (scores / sizes.max(), orthonormal(scores, most)):
         found = np.arange(len(scores))
         for rows in _blocks(values, np.arange(len(values))):
-            found[rows] = rows[_in_block(values[rows], known[rows])]
-        groups = merged(groups, renumbered(found))
-    return None if groups.max() == len(groups) - 1 else groups
+            found[rows] = rows[_in_block(values[rows])]
+        groups = renumbered(found)
+        if covered(groups) > MOST:
+            return groups
+        if covered(groups) > (0 if best is None else covered(best)):
+            best = groups
+    return best
+
+
+def covered(groups: Indices) -> float:
+    """The share of the curves that are in a cluster."""
+    return float(np.mean(np.bincount(groups)[groups] > 1))
 
 
 def _blocks(values: Array, rows: Indices) -> list[Indices]:
@@ -47,10 +61,10 @@ def _blocks(values: Array, rows: Indices) -> list[Indices]:
 
 
 class _Edges(NamedTuple):
-    """For each curve, the widest gap among its neighbours."""
+    """For each curve, a gap among its neighbours."""
 
     chances: Array
-    """Of so wide a gap. It is 1 where only the curve's known group is inside: that is no news."""
+    """Of so wide a gap among independent curves."""
     radii: Array
     nearest: Array
     """Squared distances to the first few neighbours."""
@@ -58,27 +72,29 @@ class _Edges(NamedTuple):
     """After each of those, in units of the gap that chance gives."""
 
 
-def _in_block(values: Array, known: Indices) -> Indices:
+def _in_block(values: Array) -> Indices:
     """For each curve, one curve of its cluster."""
     size = len(values)
     labels = np.arange(size)
-    probed = _edges(values, np.random.default_rng(0).permutation(size)[:_PROBES], known)
+    probed = _edges(values, np.random.default_rng(0).permutation(size)[:_PROBES])
     some = _discovered(probed.chances).mean() > 0.25 or probed.chances.min() < _RARE / size
     if not some and _common_size(probed, _CLEAR / 2) is None:
         return labels
     parts = np.array_split(labels, -(-size // 512))
-    found = (_edges(values, rows, known) for rows in parts)
+    found = (_edges(values, rows) for rows in parts)
     edges = _Edges(*map(np.concatenate, zip(*found, strict=True)))
     clustered, common = _discovered(edges.chances), _common_size(edges, _CLEAR)
     # Where most curves are replicates, the rest probably are too.
     usual = clustered.mean() > 0.5
     if usual:
         radii = np.where(clustered, edges.radii, np.median(edges.radii[clustered]))
+        if common is not None:
+            # At the size that most clusters have, a modest gap is enough.
+            radii = np.where(edges.gaps[:, common] > _MODEST, edges.nearest[:, common], radii)
     elif common is not None:
         radii, clustered = edges.nearest[:, common], np.zeros(size, dtype=bool)
     else:
         radii = np.where(edges.chances < _RARE / size, edges.radii, -1)
-    alone = np.bincount(known)[known] == 1
     for rows in parts:
         distances = _squared_distances(values, rows)
         linked = distances <= np.minimum(radii[rows, None], radii) * (1 + 1e-9)
@@ -93,18 +109,18 @@ def _in_block(values: Array, known: Indices) -> Indices:
             labels = _joined(labels, joined)
         if usual or common is not None:
             joined = np.arange(size)
-            joined[rows] = np.where(~clustered[rows] & alone[rows], distances.argmin(axis=1), rows)
+            joined[rows] = np.where(~clustered[rows], distances.argmin(axis=1), rows)
             labels = _joined(labels, joined)
     return np.unique(labels, return_index=True)[1][labels]
 
 
 def _common_size(edges: _Edges, bar: float) -> int | None:
     """The neighbour after which curves have a gap on average, if none shows one alone."""
-    news = edges.chances < 1
-    z = (np.minimum(edges.gaps[news], _CLEAR) - 1).sum(axis=0) / len(news) ** 0.5
+    root = len(edges.gaps) ** 0.5
+    z = (np.minimum(edges.gaps, _CLEAR) - 1).sum(axis=0) / root
     # One size must stand out from the next: a lumpy distribution widens all the gaps.
     z = z[:-1] - np.maximum(z[1:], 0)
-    return int(z.argmax()) if len(z) and z.max() > bar and z.max() > len(news) ** 0.5 / 2 else None
+    return int(z.argmax()) if len(z) and z.max() > max(bar, root / 2) else None
 
 
 def _joined(labels: Indices, partners: Indices) -> Indices:
@@ -123,7 +139,7 @@ def _squared_distances(values: Array, rows: Indices) -> Array:
     return distances
 
 
-def _edges(values: Array, rows: Indices, known: Indices) -> _Edges:
+def _edges(values: Array, rows: Indices) -> _Edges:
     distances = _squared_distances(values, rows)
     nearest = np.sort(distances, axis=1)[:, : min(_NEAREST, distances.shape[1] - 1)]
     ranks = np.arange(1, nearest.shape[1])
@@ -135,10 +151,10 @@ def _edges(values: Array, rows: Indices, known: Indices) -> _Edges:
     # The tail of an F ratio, with each size of cluster given its share of the error rate.
     surprise = (last - inside) * np.log1p(gaps[:, inside - 1] / (beyond + 1e-12))
     surprise -= np.log(inside * (1 / inside).sum())
-    widest = surprise.argmax(axis=1)
+    # The first clear gap, so that two samples that happen to be near stay two.
+    widest = (surprise >= np.minimum(surprise.max(axis=1, keepdims=True), _CLEAR)).argmax(axis=1)
     radii = nearest[np.arange(len(rows)), widest]
-    news = ((distances <= radii[:, None]) & (known != known[rows, None])).any(axis=1)
-    chances = np.where(news, np.minimum(np.exp(-surprise.max(axis=1)), 0.99), 1)
+    chances = np.exp(-surprise.max(axis=1))
     relative = gaps[:, inside - 1] * (last - inside) / (beyond + 1e-12)
     return _Edges(chances, radii, nearest[:, :_COMMON], relative[:, :_COMMON])
 

@@ -15,7 +15,7 @@ from fdagui.data import Array, Dataset, Indices, Mask, Target
 from fdagui.data.columns import Column, is_numeric
 from fdagui.predict.design import candidates, mirrors
 from fdagui.predict.design.candidates import Candidate, Order, marked_test_sets
-from fdagui.predict.design.clusters import clusters
+from fdagui.predict.design.clusters import MOST, clusters, covered
 from fdagui.predict.design.groups import (
     by_column,
     count,
@@ -211,10 +211,8 @@ class _Search:
         sources: list[Candidate | Order] = [*marked, *orders]
         self._settle(sources)
         self._take_suspects(marked)
-        if not self._is_stated():
-            found = clusters(self.scores, self.groups)
-            if found is not None and self._take_clusters(found):
-                self._settle(sources)
+        while not self._is_stated() and self._take_clusters():
+            self._settle(sources)
         for order in orders if self.target and self.target.classes else ():
             if self.target and not any(each.role == "confounded" for each in self.structures):
                 self._check_drift(order, self.target)
@@ -296,13 +294,18 @@ class _Search:
         if may_be_drift(units.scores[ranked], target.values[units.first][ranked]):
             self._add("drift", order.column, target.values, "confounded", Likeness(0, 0))
 
-    def _take_clusters(self, groups: Indices) -> bool:
+    def _take_clusters(self) -> bool:
+        """Whether most of the units were joined, so that coarser structure may show."""
+        found = clusters(means(self.scores, self.groups))
+        if found is None:
+            return False
+        most, groups = covered(found) > MOST, found[self.groups]
         units = _Units(self.scores, self.target, self.groups)
         if self.target and self.target.classes:
             # A class that is one tight cluster cannot be told from a real effect.
             whole = _classes_in_one(self.target, groups)[self.target.values]
             if whole.any():
-                alone = np.where(whole, len(groups) + np.arange(len(groups)), groups)
+                alone = np.where(whole, len(groups) + self.groups, groups)
                 self.tight_classes = tuple(
                     self.target.classes[k] for k in np.unique(self.target.values[whole])
                 )
@@ -312,16 +315,13 @@ class _Search:
         links = units.links(groups)
         role = self._role(groups, max(units.goes_with_target(links), 0))
         twins = np.bincount(groups).max() <= max(2, len(groups) / 20)
-        most = np.mean(np.bincount(groups)[groups] > 1) > 0.8
-        if not most and any(
-            not each.inferred for each in self.structures if each.role == "held_out"
-        ):
-            return False  # The samples are marked, and a few happen to be much alike.
+        if not most and any(e.role == "held_out" and e.are_replicates for e in self.structures):
+            return False  # The samples are known, and a few happen to be much alike.
         if twins and role == "harmless":
             role = "held_out"
         elif role != "held_out" and not most:
             return False
-        return self._add("clusters", "", groups, role, units.curves.likeness(links))
+        return self._add("clusters", "", groups, role, units.curves.likeness(links)) and most
 
     def _role(self, groups: Indices, association: float) -> Role:
         target, joined = self.target, merged(self.groups, groups)
