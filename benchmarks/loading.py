@@ -36,6 +36,20 @@ def table(folder: Path, digits: int) -> Iterator[tuple[object, ...]]:
     yield f"{job}: peak memory", f"{peak / 1e6:.0f} MB", array, peak / values.nbytes, "< 5"
 
 
+def long_table(folder: Path, named: bool) -> Iterator[tuple[object, ...]]:
+    path, ids = folder / "long.csv", np.repeat(np.arange(FILES), POINTS)
+    frame = pd.DataFrame({"id": ids, "x": np.tile(x, FILES), "value": values[:FILES].ravel()})
+    frame["id"] = "s" + frame["id"].astype(str).str.zfill(4) if named else ids
+    frame.to_csv(path, index=False, float_format="%.7g")
+    peer, expected = best_time(
+        lambda: pd.read_csv(path).pivot(index="id", columns="x", values="value")
+    )
+    ours, data = best_time(lambda: fdagui.read(path))
+    np.testing.assert_allclose(data.values, expected, rtol=1e-9, atol=1e-12)
+    job = f"{FILES:,} × {POINTS:,} long CSV, {'named' if named else 'numbered'} curves"
+    yield job, f"{ours:.2f} s", f"pandas.read_csv and pivot {peer:.2f} s", ours / peer, "≤ 2"
+
+
 def many_files(folder: Path) -> Iterator[tuple[object, ...]]:
     paths = [folder / ("control", "treated")[row % 2] / f"s{row}.txt" for row in range(FILES)]
     for path, curve in zip(paths, values, strict=False):
@@ -52,6 +66,8 @@ def rows() -> Iterator[tuple[object, ...]]:
     with tempfile.TemporaryDirectory() as scratch:
         yield from table(Path(scratch), digits=7)
         yield from table(Path(scratch), digits=17)
+        yield from long_table(Path(scratch), named=True)
+        yield from long_table(Path(scratch), named=False)
         yield from many_files(Path(scratch, "folder"))
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from fdagui.running.simulators import simulate
     from fdagui.storage.model_file import load_model, save_model
     from fdagui.storage.project import Project, Run, load_project, save_project
-    from fdagui.storage.reading import read
+    from fdagui.storage.reading import read, readings
     from fdagui.storage.reading.adding import add_files
 
 _HOMES = {
@@ -50,6 +50,7 @@ _HOMES = {
     "load_project": "storage.project",
     "process": "running.processing",
     "read": "storage.reading",
+    "readings": "storage.reading",
     "remove_plugin": "installation.plugins",
     "save_model": "storage.model_file",
     "save_project": "storage.project",
@@ -81,6 +82,7 @@ __all__ = [
     "load_project",
     "process",
     "read",
+    "readings",
     "remove_plugin",
     "save_model",
     "save_project",

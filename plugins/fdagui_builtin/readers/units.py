@@ -49,6 +49,9 @@ def name_and_unit(label: str) -> tuple[str, str]:
         name, unit = match.groups()
         known = x_unit(unit)
         return (name or known[0], known[1]) if known else (name, unit.strip())
+    name, _, unit = label.partition("/")
+    if name and (known := x_unit(unit)):
+        return name.strip(" ."), known[1]
     if (match := _TRAILING.fullmatch(label)) and (known := x_unit(match[2])):
         return match[1], known[1]
     return label, ""

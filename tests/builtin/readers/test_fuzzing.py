@@ -86,6 +86,7 @@ def fuzz(id, seeds, folder, binary=False, options=({},)):
 @pytest.mark.filterwarnings("error")
 def test_tables(files, tmp_path):
     seeds = sorted((files / "tables").glob("*.csv")) + sorted((files / "tables").rglob("007.*"))
+    seeds += sorted((files / "exports").glob("0[36]*")) + sorted((files / "rules").glob("[bw]*"))
     layouts = [{"layout": layout} for layout in ("rows", "columns", "pairs", "long", "channels")]
     stated = [
         {"header_row": 0},
@@ -94,6 +95,11 @@ def test_tables(files, tmp_path):
         {"x_column": "B"},
         {"id_column": "C"},
         {"value_columns": "B:D"},
+        {"layout": "plates"},
+        {"first_row": 4, "last_row": 9},
+        {"section": 2},
+        {"blocks": "alone"},
+        {"label_columns": "B"},
     ]
     fuzz("table", seeds, tmp_path, options=[{}] * 12 + layouts + stated)
 

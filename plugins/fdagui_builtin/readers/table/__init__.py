@@ -15,6 +15,7 @@ from fdagui.plugin import (
     Ambiguous,
     Dataset,
     InputError,
+    Note,
     Preview,
     Reading,
     Task,
@@ -80,7 +81,10 @@ class TableReader(TableOptions):
         if others := [sheet.title for sheet in sheets if sheet is not best.table.sheet]:
             title = best.table.sheet.title
             return data.noting(
-                f"The curves are from the sheet '{title}'. Not read: {listing(others)}."
+                Note(
+                    "sheet_chosen",
+                    f"The curves are from the sheet '{title}'. Not read: {listing(others)}.",
+                )
             )
         if (
             dialect

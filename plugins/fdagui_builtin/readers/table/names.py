@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from fdagui_builtin.readers.units import name_and_unit, x_unit
@@ -43,7 +43,7 @@ _COUNTER = re.compile(
 )
 _ALSO_MEASURED = re.compile(r"mass|energy|freq")
 _TEMPERATURE = re.compile(r"T[°º∞¡]|temp", re.IGNORECASE)
-_WELL = re.compile(r"[A-P]0?\d{1,2}")
+_WELL = re.compile(r"(?:.*[ :(])?([A-P])(?:0?[1-9]|1\d|2[0-4])\)?")
 _INDEX = re.compile(r"|unnamed \d+|index|idx|row|row ?names|x|x1|1")
 _SUMMARY = re.compile(
     r"(?:grand )?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|median|sd|std|stdev|"
@@ -68,6 +68,8 @@ def id_rank(header: str) -> int:
 
 def x_rank(header: str) -> int:
     """2 for 'wavelength', 1 for 'age', and 0 for other headers."""
+    if header in ("H", "S"):  # Neither hours nor seconds.
+        return 0
     if _X.fullmatch(_key(header)):
         return 2
     return int(bool(_MAYBE_X.fullmatch(_key(header)) or x_unit(name_and_unit(header)[1])))
@@ -111,8 +113,10 @@ def is_temperature(header: str) -> bool:
     return bool(_TEMPERATURE.match(header))
 
 
-def is_well(header: str) -> bool:
-    return bool(_WELL.fullmatch(header))
+def are_wells(headers: Sequence[str]) -> bool:
+    """Mostly such as A1 and B02, but not the numbered samples P1, P2 and so on."""
+    wells = [match[1] for header in headers if (match := _WELL.fullmatch(header))]
+    return len(wells) > max(1, 0.7 * len(headers)) and min(wells) < "I"
 
 
 def is_mistyped_number(cell: str) -> bool:

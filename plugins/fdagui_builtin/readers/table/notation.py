@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fdagui.plugin import Ambiguous
+from fdagui.plugin import Ambiguous, Note
 
 _PLAIN = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.IGNORECASE)
 _MARKED = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
@@ -56,7 +56,7 @@ def detect_notation(
             elif len(cell) == 3 and cell.isdigit():
                 hundreds.append(column)
     mark = {"point": ".", "comma": ","}.get(decimal or "", decimal)
-    notes = []
+    notes: list[str] = []
     if mark is None and any(sure.values()):
         mark = max(sure, key=lambda mark: (sure[mark] > 0, sure[mark] + len(unsure[mark])))
     elif mark is None:
@@ -68,7 +68,12 @@ def detect_notation(
             cause = f"'{unsure[mark][0][1]}' could have a decimal mark or a thousands separator."
             raise Ambiguous(cause, "decimal", ["point", "comma"])
         if mark == "," and separator != ";":
-            notes.append(f"The comma in numbers such as {unsure[mark][0][1]} is taken as decimal.")
+            notes.append(
+                Note(
+                    "number_notation",
+                    f"The comma in numbers such as {unsure[mark][0][1]} is taken as decimal.",
+                )
+            )
     other = _other(mark)
     # pandas writes decimal commas in the values, but leaves the points in a header such as 400.125.
     header = other == "." and all(len(cell) > 6 for _, cell in unsure[other]) and not decimal
@@ -77,7 +82,12 @@ def detect_notation(
         return Notation(mark, "decimal"), notes
     if len(unsure[other]) > 1:
         example = unsure[other][0][1]
-        notes.append(f"Numbers such as {example} were read as {example.replace(other, '')}.")
+        notes.append(
+            Note(
+                "number_notation",
+                f"Numbers such as {example} were read as {example.replace(other, '')}.",
+            )
+        )
     return Notation(mark, "thousands" if decimal or len(unsure[other]) > 1 else ""), notes
 
 

@@ -28,7 +28,7 @@ _POINTS = re.compile(r"time|wavelength|wavenumber")
 def sentence(candidate: Candidate, data: Dataset) -> str:
     """Such as '96 wells × 97 times, in 2 blocks. A curve in each column; x is Time.'"""
     layout, curves, axes = candidate.layout, data.curves, data.curves.axes
-    noun = "well" if all(map(names.is_well, data.ids)) and data.ids[0][0] < "C" else "curve"
+    noun = "well" if names.are_wells(data.ids) else "curve"
     point = match[0] if (match := _POINTS.search(axes.x_name.lower())) else "point"
     size = (
         f"× {counted(len(curves.x), point)}" if isinstance(curves, Curves) else "with their own x"

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from fdagui.plugin import listing
+from fdagui.plugin import Note, listing
 
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,7})"')
 _CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>(?:[^<]|<(?!/?c[ >]))*+</c>')
@@ -32,7 +32,9 @@ def without_strays(path: Path) -> tuple[BinaryIO, list[str]]:
                 for name in book.namelist():
                     copy.writestr(name, mended.get(name) or book.read(name))
             file.seek(0)
-            return file, [f"Left out, being far from all else: cell {listing(strays)}."]
+            return file, [
+                Note("stray_cells", f"Left out, being far from all else: cell {listing(strays)}.")
+            ]
     return path.open("rb"), []
 
 

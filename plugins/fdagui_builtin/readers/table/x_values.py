@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fdagui.plugin import Array, Indices, Mask
+from fdagui.plugin import Array, Indices, Mask, Note
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.dates import in_natural_unit, past_midnight, seconds_of
 from fdagui_builtin.readers.table.notation import Notation
 from fdagui_builtin.readers.table.sheet import DATE, NUMBER, TEXT, Sheet
 from fdagui_builtin.readers.units import x_unit
 
-POSITION_NOTE = "No x values were found, so x is the position of each point: 1, 2, 3 and so on."
+POSITION_NOTE = Note(
+    "x_is_position",
+    "No x values were found, so x is the position of each point: 1, 2, 3 and so on.",
+)
 _TOKEN = re.compile(r"(?:(?<![^\W_])[-−])?\d+(?:[.,]\d+)?(?:[eE][-+]\d+)?")
 _MATLAB = re.compile(r"(x\d+)_(\d+)", re.IGNORECASE)
 _DURATION = re.compile(r"(?:(\d+) ?d ?)?(?:(\d+) ?h ?)?(?:(\d+) ?m(?:in)? ?)?(?:(\d+) ?s)?")
@@ -109,7 +112,7 @@ def resolved(
     shared = np.ptp(starts) <= 0.5 * np.median(stops - starts)
     x, unit = in_natural_unit(seconds - (starts.min() if shared else starts[curve]))
     origin = values.dates[int(seconds.argmin())] if shared else "each curve's first point"
-    return x, f"time ({unit})", [f"x is the time in {unit} since {origin}."]
+    return x, f"time ({unit})", [Note("x_is_elapsed", f"x is the time in {unit} since {origin}.")]
 
 
 def is_monotone(x: Array) -> bool:

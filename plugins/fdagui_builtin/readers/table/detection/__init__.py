@@ -14,12 +14,13 @@ from fdagui_builtin.readers.table.detection.evidence import SMOOTH, score
 from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.layout import NoCurves
 from fdagui_builtin.readers.table.options import TableOptions
-from fdagui_builtin.readers.table.sheet import Sheet
+from fdagui_builtin.readers.table.sheet import NUMBER, Sheet
 
 _SURE, _LEAD = 3, 2
 """The points that a reading needs to open unasked, and by how many it must beat every rival."""
 _MINOR = 0.04
 """A table with a smaller share of the numbers is not looked at."""
+_UNUSUAL = ("none", "alone")
 _MOST_TABLES, _MOST_ALONE = 8, 4
 
 
@@ -162,6 +163,8 @@ def _doubt(best: Candidate, total: int, options: TableOptions) -> str:
         return "Most of its numbers would be left out."
     if values_do_not_look_like_curves(best) and options.header_row is None:
         return "Its numbers do not clearly look like curves."
+    if settings_stand_above_a_lone_column(best):
+        return "It has one column of values, and no x."
     return best.doubt
 
 
@@ -172,20 +175,31 @@ def most_numbers_are_left_out(best: Candidate, total: int) -> bool:
 
 @Rule
 def values_do_not_look_like_curves(best: Candidate) -> bool:
-    if best.axis is None and best.points > 100 * best.curves:
-        return False  # A noisy signal, which no other reading would suit.
-    return best.score < _SURE or (best.axis is None and not best.along < 0.75)
+    unordered = best.axis is None and (not best.along < 0.75 or best.across < best.along / 2)
+    return (best.score < _SURE or unordered) and not long_signal_may_be_noisy(best)
+
+
+@Rule
+def long_signal_may_be_noisy(best: Candidate) -> bool:
+    return best.axis is None and best.points > 100 * best.curves
+
+
+@Rule
+def settings_stand_above_a_lone_column(best: Candidate) -> bool:
+    """They may give its x values, or say that it holds several curves."""
+    above = best.table.sheet.kinds[: best.blocks[0].rows[0]] == NUMBER
+    return best.axis is None and best.curves == 1 and bool(above.sum() > 4)
 
 
 def _told_apart(candidate: Candidate, every: list[Candidate]) -> Candidate:
     """With as few options as will do, so that they also suit other files of its shape."""
     own = candidate.options
-    needed = {"layout"} | ({"x_column"} if own.get("x_column") == "none" else set())
+    needed = {"layout", *(name for name in ("x_column", "blocks") if own.get(name) in _UNUSUAL)}
     for name in ("sheet", "section", "blocks", "x_column", "header_row", "value_columns"):
         alike = [c for c in every if all(c.options.get(n) == own.get(n) for n in needed)]
         if name in ("sheet", "section"):
             alike = every
-        elif alike[0] is candidate and not candidate.variant and own.get("blocks") != "alone":
+        elif alike[0] is candidate and not candidate.variant:
             break
         if name in own and any(other.options.get(name) != own[name] for other in alike):
             needed.add(name)

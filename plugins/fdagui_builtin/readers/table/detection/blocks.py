@@ -92,9 +92,15 @@ def _blocks_in(sheet: Sheet, rows: Indices, counts: Indices) -> list[Block]:
     held = np.cumsum(np.bincount(counts) * np.arange(counts.max() + 1))
     typical = int(np.searchsorted(held, held[-1] / 2, side="right"))
     member = counts >= max(min(typical, 2), typical / 2)
-    kinds = sheet.kinds[sample(rows[member])]
-    numbers = (kinds >= GAP) & (kinds <= DATE)
-    numeric = (numbers.sum(axis=0) > (kinds == TEXT).sum(axis=0)) & (kinds > GAP).any(axis=0)
+    if typical == 1:
+        member = np.count_nonzero(sheet.block_kinds(rows) > EMPTY, axis=1) == 1
+        member |= member.mean() < 0.5
+    kinds = sheet.kinds[seen := sample(rows[member])]
+    numbers, texts = ((kinds >= GAP) & (kinds <= DATE)).sum(axis=0), (kinds == TEXT).sum(axis=0)
+    numeric = (numbers > texts) & (kinds > GAP).any(axis=0)
+    for column in np.flatnonzero((texts >= numbers) & (kinds == NUMBER).any(axis=0)).tolist():
+        words = sheet.codes[seen, column][kinds[:, column] == TEXT]
+        numeric[column] = one_word_marks_an_overflow(words, numeric[:column])
     if not numeric.any():
         return []
     for at in np.flatnonzero(~member).tolist():
@@ -135,9 +141,15 @@ def short_row_belongs(sheet: Sheet, row: int, numeric: Mask) -> bool:
     """It is a sparse curve, or has a slip in it, unless a word stands where numbers begin."""
     kinds, first = sheet.kinds[row], int(numeric.argmax())
     if kinds[first] == TEXT:
-        complete = np.count_nonzero(kinds > EMPTY) >= max(3, numeric.sum())
+        complete = np.count_nonzero(kinds > EMPTY) >= max(3, numeric.sum()) and numeric.sum() > 1
         return bool(complete) or names.is_mistyped_number(sheet.text(row, first))
     return bool(np.isin(kinds[numeric], (GAP, NUMBER, DATE)).any())
+
+
+@Rule
+def one_word_marks_an_overflow(words: Indices, numeric_before: Mask) -> bool:
+    """A well that is off the scale for most of a run is still a column of numbers."""
+    return len(words) > 1 and not np.ptp(words) and bool(numeric_before.any())
 
 
 @Rule

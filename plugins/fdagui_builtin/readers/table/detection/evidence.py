@@ -7,7 +7,7 @@ import numpy as np
 from fdagui.plugin import Array
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.detection.candidate import Candidate
-from fdagui_builtin.readers.table.detection.measures import Axis, excerpt
+from fdagui_builtin.readers.table.detection.measures import Axis, excerpt, mean_size
 from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.layout import Long, Plates, Wide
 from fdagui_builtin.readers.table.x_values import is_monotone
@@ -53,8 +53,8 @@ def x_is_a_scale(c: Candidate) -> object:
     """It does not merely number samples, as 1, 2, 3 and S101, S102 may."""
     if not (c.axis and c.ordered) or c.axis.counts:
         return False
-    numbered = c.axis.cells.are_names and not (c.axis.x % 1).any()
-    return not (numbered and (c.axis.steps == 1).mean() > 0.5)
+    whole = not (c.axis.x % 1).any() and (c.axis.steps == 1).mean() > 0.5
+    return not (whole and (c.axis.cells.are_names or (c.points < 50 and not c.axis.rank)))
 
 
 @_worth(-4)
@@ -62,13 +62,12 @@ def x_lies_among_the_curves(c: Candidate) -> object:
     """It has no name and no even steps, so it may be a curve that happens to rise."""
     if not isinstance(c.layout, Wide) or not c.axis or c.axis.rank or c.axis.even:
         return False
-    if c.axis.cells.are_names or any(map(names.is_about_samples, c.labels)):
+    if c.axis.cells.are_names or c.labels[:1] == [""] or any(map(names.is_about_samples, c.labels)):
         return False
-    if c.curves < 2 and not is_monotone(_curves(c)[0]):
-        return False
-    return np.nanmin(np.r_[np.abs(_curves(c) - c.axis.x).mean(axis=1), np.inf]) < 0.7 * np.ptp(
-        c.axis.x
-    )
+    curves, spread = _curves(c), np.ptp(c.axis.x)
+    near = mean_size(curves - c.axis.x) < 0.7 * spread
+    wide = np.fmax.reduce(curves, axis=1) - np.fmin.reduce(curves, axis=1) > spread / 5
+    return (near & wide).any() and (c.curves > 1 or is_monotone(curves[0]))
 
 
 @_worth(-2)
@@ -144,12 +143,7 @@ def x_recurs_for_each_curve(c: Candidate) -> object:
     return c.table.sheet.levels(rows, c.layout.x).max() < 0.6 * len(rows)
 
 
-@_worth(2)
-def values_are_called_so(c: Candidate) -> object:
-    return isinstance(c.layout, Long) and len(c.names) == 1 and names.is_value(c.names[0])
-
-
-@_worth(-8)
+@_worth(-15)
 def channels_are_a_scale(c: Candidate) -> object:
     """Spectra that were taken at several times are not a channel for each wavelength."""
     if not isinstance(c.layout, Long) or len(c.names) < 6 or not len(c.layout.header):
@@ -158,6 +152,25 @@ def channels_are_a_scale(c: Candidate) -> object:
     return len(axis.x) > 5 and axis.monotone and not (axis.counts and axis.cells.are_names)
 
 
-@_worth(12)
+@_worth(3)
+def curves_are_wells(c: Candidate) -> object:
+    return isinstance(c.layout, Wide) and names.are_wells(c.names)
+
+
+@_worth(-8)
+def channels_are_wells(c: Candidate) -> object:
+    return isinstance(c.layout, Long) and len(c.names) > 5 and names.are_wells(c.names)
+
+
+@_worth(-9)
+def rows_are_those_of_a_plate(c: Candidate) -> object:
+    """As in a plate map, or a single reading."""
+    block = c.blocks[0]
+    if isinstance(c.layout, Plates) or len(block.rows) > 17 or len(block.columns) > 26:
+        return False
+    return ",A,B,C,D,E,F,G,H" in ",".join(["", *c.table.sheet.texts(block.rows, block.columns[0])])
+
+
+@_worth(9)
 def wells_form_grids(c: Candidate) -> object:
     return isinstance(c.layout, Plates)

@@ -1,5 +1,7 @@
 """The rows above and below columns of numbers that say what they are."""
 
+import re
+
 import numpy as np
 
 from fdagui.plugin import Indices
@@ -9,6 +11,7 @@ from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.layout import lines
 from fdagui_builtin.readers.table.sheet import DATE, EMPTY, NUMBER, TEXT, Sheet
 from fdagui_builtin.readers.table.x_values import is_counter
+from fdagui_builtin.readers.units import x_unit
 
 _REACH = 200
 
@@ -50,7 +53,8 @@ def header_holds_numbers(sheet: Sheet, row: int) -> bool:
 def is_a_header(kinds: Indices, corner: str) -> bool:
     if corner.endswith(("=", ":")) and len(kinds) < 4:
         return False
-    return (kinds > EMPTY).mean() > 0.5 or names.x_rank(corner) > 0
+    sparse = np.count_nonzero(kinds > EMPTY) > 2 or bool(x_unit(corner.strip("()[]")))
+    return (kinds > EMPTY).mean() > 0.5 or (sparse and names.x_rank(corner) > 0)
 
 
 def column_names(table: Table) -> list[str]:
@@ -76,7 +80,9 @@ def label_rows(
             kinds = sheet.kinds[row, curves]
             if len(x) > 1:
                 kinds = np.maximum(kinds, sheet.kinds[row, x])
-            if abs(row - last) > (reach if last == start else 1) or _is_a_point(sheet, row, corner):
+            if abs(row - last) > (reach if last == start else 1) or _is_a_point(
+                sheet, row, corner, start
+            ):
                 break
             if row > start and not ((name and len(curves) > 1) or names.is_label(name)):
                 break
@@ -96,10 +102,13 @@ def label_rows(
     return lines(*heading, *run(below, points[-1], 1))
 
 
-def _is_a_point(sheet: Sheet, row: int, corner: int | None) -> bool:
-    if corner is None or sheet.kinds[row, corner] != NUMBER:
+def _is_a_point(sheet: Sheet, row: int, corner: int | None, point: int) -> bool:
+    """Whether it begins as a point does. Programs also number their columns from 0."""
+    if corner is None or is_counter(sheet.numbers[row, corner:][:4]):
         return False
-    return not is_counter(sheet.numbers[row, corner:][:4])
+    kind, usual = sheet.kinds[[row, point], corner]
+    forms = {re.sub(r"[\d.,]+", "", cell) for cell in sheet.texts(lines(row, point), corner)}
+    return bool(kind == usual and (kind != TEXT or len(forms) == 1))
 
 
 @Rule

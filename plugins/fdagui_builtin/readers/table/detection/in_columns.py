@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from fdagui.plugin import Indices, InputError, Value, listing
+from fdagui.plugin import Array, Indices, InputError, Value
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.detection.blocks import Block, Table
 from fdagui_builtin.readers.table.detection.candidate import Candidate
@@ -24,7 +24,7 @@ from fdagui_builtin.readers.table.detection.lines import (
     points_of,
     without_padding,
 )
-from fdagui_builtin.readers.table.detection.measures import Axis, roughness, sample
+from fdagui_builtin.readers.table.detection.measures import SAMPLE, Axis, roughness, sample
 from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.layout import Part, Wide, lines
 from fdagui_builtin.readers.table.options import column_name, column_ranges, stated_columns
@@ -36,6 +36,10 @@ _MOST_CHANNELS = 300
 
 def candidates(table: Table) -> Iterator[Candidate]:
     options, headers = table.options, column_names(table)
+    if len(passes := _passes(table, headers)) > 1:
+        for candidate in candidates(replace(table, blocks=passes)):
+            yield replace(candidate, table=table, blocks=table.blocks)
+        return
     stated = stated_columns(options.x_column, headers)
     columns = table.columns.tolist()
     named = [column for column in columns[:30] + columns[-1:] if names.x_rank(headers[column])]
@@ -43,7 +47,7 @@ def candidates(table: Table) -> Iterator[Candidate]:
     found = (
         _axis(table, table.largest, c, headers[c]) for c in (usual if stated is None else stated)
     )
-    axes = [axis for axis in found if axis and (stated or _may_be_x(table, axis))]
+    axes = [axis for axis in found if axis and (stated or _may_be_x(table, axis, headers))]
     if stated and not axes:
         raise InputError(f"The column '{options.x_column}' does not hold x values.")
     axes = best_first(axes)
@@ -59,6 +63,25 @@ def candidates(table: Table) -> Iterator[Candidate]:
                     table.sheet.T, others if len(others) else part.curves, part.points
                 )
             yield replace(candidate, variant=candidate.variant or bool(axes and axes[0].even))
+
+
+def _passes(table: Table, headers: list[str]) -> tuple[Block, ...]:
+    """A lone block, cut wherever its first column starts again."""
+    block = table.largest
+    if table.blocks[1:] or not wells_are_read_again([headers[c] for c in block.numeric[:12]]):
+        return ()
+    x = Axis.of(table.sheet.T, block.columns[0], block.rows)
+    starts = x.places[1:][x.steps < -0.5 * np.ptp(x.x)] if len(x.x) > 5 else lines()
+    runs = np.split(block.rows, block.rows.searchsorted(starts))
+    if len(block.rows) > SAMPLE or min(map(len, runs)) < 3:
+        return ()
+    return tuple(replace(block, rows=rows, size=block.size // len(runs)) for rows in runs)
+
+
+@Rule
+def wells_are_read_again(headers: list[str]) -> bool:
+    """Other columns whose x starts again are the channels of a long table."""
+    return names.are_wells(headers)
 
 
 def _axis(table: Table, block: Block, column: int, name: str) -> Axis | None:
@@ -81,7 +104,7 @@ def first_row_is_no_point(sheet: Sheet, axis: Axis) -> bool:
     return (len(top) > 3 or apart) if is_counter(top) else apart and len(top) != len(second)
 
 
-def _may_be_x(table: Table, axis: Axis) -> bool:
+def _may_be_x(table: Table, axis: Axis, headers: list[str]) -> bool:
     first = axis.line <= table.numeric[0]
     if len(axis.x) < 2 or (
         names.id_rank(axis.name) == 3 and axis.counts and len(table.numeric) < 5
@@ -91,8 +114,15 @@ def _may_be_x(table: Table, axis: Axis) -> bool:
         return is_ordered(axis) or (not axis.cells.are_names and len(set(axis.x)) > len(axis.x) / 2)
     if not is_ordered(axis):
         return named_x_may_be_shuffled(axis, first)
-    numbered = is_counter(table.sheet.numbers[axis.places[:9], table.numeric[0]])
-    return first or axis.rank > 0 or (numbered and table.numeric[0] == table.columns[0])
+    return first or axis.rank > 0 or x_follows_row_numbers(table, axis, headers)
+
+
+@Rule
+def x_follows_row_numbers(table: Table, axis: Axis, headers: list[str]) -> bool:
+    first = table.columns[0]
+    named = names.is_index(headers[first]) or names.is_counter(headers[first])
+    numbered = named and is_counter(table.sheet.numbers[axis.places[:9], first])
+    return numbered and not names.are_wells(headers[axis.line :][:4])
 
 
 @Rule
@@ -136,9 +166,8 @@ def _candidates(table: Table, headers: list[str], axis: Axis | None) -> Iterator
     heading = part.labels[part.labels < part.points[0]]
     settings: dict[str, Value] = {
         "layout": kind,
-        "header_row": heading[0] + 1 if len(heading) else 0,
+        "header_row": int(heading[0]) + 1 if len(heading) else 0,
     }
-    settings["header_row"] = int(settings["header_row"] or 0)
     if kind != "pairs":
         settings["x_column"] = column_name(axis.line if axis else None, headers)
         settings["value_columns"] = column_ranges(part.curves)
@@ -158,7 +187,7 @@ def _candidates(table: Table, headers: list[str], axis: Axis | None) -> Iterator
         words=varying_text(sheet, part.points, words[words != corner] if axis else words),
     )
     ids = [[cell for row in p.labels[-1:] for cell in sheet.texts(row, p.curves)] for p in parts]
-    for way in joined(candidate, axes, ids):
+    for way in joined(candidate, axes, [own or ids[0] for own in ids]):
         yield way
         stated = options.layout == "channels"
         several = stated or (kind == "columns" and 1 < len(part.curves) <= _MOST_CHANNELS)
@@ -212,6 +241,9 @@ def _part(
         cut_short = len(block.rows) > 1 and block.rows[-2] == points[-1] and not axis.cells.dates
         if cut_short and not sheet.kinds[curves, block.rows[-1]].any():
             points = np.r_[points, block.rows[-1]]
+        below = points[sheet.numbers[axis.line, points] < 0][:50] if axis.x.min() < 0 else lines()
+        if negative_times_are_flags(sheet, axis, below, curves):
+            points = np.setdiff1d(points, below)
     else:
         named = [] if corner is None else sheet.texts(corner, block.rows[:10])
         points = block.rows[
@@ -232,15 +264,30 @@ def _part(
         points = points[: filled[-1] + 1] if len(filled) else points
     else:
         if axis and (curves > axis.line).any():
-            curves = curves[curves > axis.line]
+            before = curves[curves < axis.line].tolist()
+            about = [
+                c for c in before if column_before_x_is_no_curve(sheet.numbers[c, axis.places])
+            ]
+            curves = np.setdiff1d(curves, about)
         curves, summaries = only_curves(sheet, curves, points, headers.__getitem__, bool(axis))
-        if summaries:
-            notes.append(
-                f"Left out as a summary of the others: {listing(headers[c] for c in summaries)}."
-            )
+        notes += summaries
     if len(x) < 2 and not len(curves := table.but_labels(curves, headers)):
         return None
     return Part(curves, points, x, label_rows(table, points, curves, x, corner))
+
+
+@Rule
+def negative_times_are_flags(sheet: Sheet, axis: Axis, below: Indices, curves: Indices) -> bool:
+    """Thermal analysers mark events by rows of zeros whose time is -1, -2 or -3."""
+    zeros = sheet.numbers[np.ix_(curves, below)] == 0
+    whole = not (sheet.numbers[axis.line, below] % 1).any() and (axis.x % 1).any()
+    return 0 < len(below) < 50 and bool(whole and zeros.mean() >= 0.5)
+
+
+@Rule
+def column_before_x_is_no_curve(values: Array) -> bool:
+    """It numbers something, or stays the same."""
+    return not (np.nan_to_num(values) % 1).any() or not np.ptp(values)
 
 
 def _own_x(table: Table, block: Block, headers: list[str], axis: Axis) -> Indices:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fdagui.plugin import Indices, Value, listing
+from fdagui.plugin import Indices, Note, Value, listing
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.detection.blocks import Table
 from fdagui_builtin.readers.table.detection.candidate import Candidate
@@ -82,18 +82,17 @@ def _axis_at(table: Table, row: int, first: bool) -> Axis | None:
     axis = replace(axis, name=max(own, key=names.x_rank, default=""))
     if table.stated_header or axis.cells.channels or axis.cells.prefix or axis.cells.suffix:
         return axis
+    named = any((sheet.kinds[r, axis.places] == TEXT).mean() > 0.5 for r in sheet.above(row, 1))
+    bare = not any(before) and (before or not named)
+    later = axis.even and len(axis.x) > 5 and (bare or _about(before))
     if first and header_names_the_samples(sheet.row(row), axis):
         return axis
-    return (
-        axis
-        if is_ordered(axis) and (first or axis.rank or (axis.even and len(axis.x) > 5))
-        else None
-    )
+    return axis if is_ordered(axis) and ((first and not named) or axis.rank or later) else None
 
 
 @Rule
 def wells_are_no_x(cells: list[str], axis: Axis) -> bool:
-    return bool(axis.cells.channels) and all(map(names.is_well, cells))
+    return bool(axis.cells.channels) and names.are_wells(cells)
 
 
 @Rule
@@ -190,7 +189,7 @@ def header_comes_again(corner: str, axis: Axis | None) -> bool:
 def _part(
     table: Table, headers: list[str], axis: Axis | None, rows: Indices
 ) -> tuple[Part, list[str]] | None:
-    sheet, notes = table.sheet, []
+    sheet, notes = table.sheet, list[str]()
     columns = np.union1d(table.columns, np.flatnonzero(headers))
     if stated := stated_columns(table.options.value_columns, headers):
         points, numbered = np.array(stated), False
@@ -209,7 +208,12 @@ def _part(
         kept = points[first : len(points) - strangers(sheet, rows, points[first:][::-1])]
         if len(kept) < len(points):
             apart = listing(map(letters, np.setdiff1d(points, kept).tolist()))
-            notes.append(f"Taken as annotations, being unlike the curves: column {apart}.")
+            notes.append(
+                Note(
+                    "labels_found",
+                    f"Taken as annotations, being unlike the curves: column {apart}.",
+                )
+            )
         points = kept
     points = table.but_labels(points, headers)
     if len(points) < (1 if axis or table.options.layout else _FEWEST_UNNAMED):
@@ -222,8 +226,7 @@ def _part(
 
     rows = rows[(sheet.block_kinds(rows)[:, points] == NUMBER).any(axis=1)]
     rows, summaries = only_curves(sheet, rows, points, name_of, axis is not None)
-    if summaries:
-        notes.append(f"Left out as a summary of the others: {listing(map(name_of, summaries))}.")
+    notes += summaries
     part = Part(rows, points, lines(axis.line if axis else None), labels)
     return (part, notes) if len(rows) else None
 

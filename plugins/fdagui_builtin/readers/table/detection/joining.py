@@ -7,7 +7,7 @@ import numpy as np
 
 from fdagui.plugin import Indices
 from fdagui_builtin.readers.table.detection.candidate import Candidate
-from fdagui_builtin.readers.table.detection.measures import Axis, sample
+from fdagui_builtin.readers.table.detection.measures import Axis, sample, typical
 from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.layout import Part, Wide, lines
 from fdagui_builtin.readers.table.sheet import EMPTY, TEXT, Sheet
@@ -43,7 +43,10 @@ def grids_are_alike(one: Axis | None, other: Axis | None) -> bool:
         return one is other
     shared = min(one.x.max(), other.x.max()) - max(one.x.min(), other.x.min())
     spans = np.ptp(one.x), np.ptp(other.x)
-    return bool((min(spans) if one.cells.dates else shared) >= 0.7 * max(spans))
+    rates = sorted(abs(typical(axis.steps)) for axis in (one, other))
+    return not rates[0] < 0.7 * rates[1] and bool(
+        (min(spans) if one.cells.dates else shared) >= 0.7 * max(spans)
+    )
 
 
 @Rule

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from fdagui.plugin import Array, Indices
+from fdagui.plugin import Array, Indices, Note, listing
 from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.detection.measures import (
     Axis,
@@ -20,7 +20,7 @@ from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.sheet import DATE, EMPTY, GAP, NUMBER, TEXT, Sheet
 from fdagui_builtin.readers.table.x_values import is_counter, is_monotone
 
-_LEADING, _TRAILING = 12, 8
+_LEADING, _TRAILING = 10, 6
 """How many of the first and the last lines may be something other than curves."""
 
 
@@ -81,28 +81,30 @@ def x_has_a_slip(sheet: Sheet, line: int, curves: Indices, places: Indices) -> b
 
 def only_curves(
     sheet: Sheet, lines: Indices, points: Indices, name_of: Callable[[int], str], has_x: bool
-) -> tuple[Indices, list[int]]:
-    """The lines that are curves, and the summaries among the others."""
-    seen, called = sample(points), {int(line): name_of(line) for line in lines[: _LEADING + 1]}
+) -> tuple[Indices, list[str]]:
+    """The lines that are curves, and a note on any summaries among the others."""
+    ends = np.union1d(lines[:_LEADING], lines[-_TRAILING:]).tolist()
+    seen, called = sample(points), {line: name_of(line) for line in ends}
     others: list[int] = []
-    for at, line in enumerate(lines[:_LEADING].tolist()):
+    for at, line in enumerate(ends):
         values = sheet.numbers[line, seen]
-        values, rest = values[~np.isnan(values)], lines[at + 1 :]
-        following = [called[other] for other in rest[: _LEADING - at].tolist()]
+        values, leads = values[~np.isnan(values)], has_x and len(others) == at
+        rest = [called[other] for other in ends if other != line and other not in others]
         if len(others) < len(lines) - 1 and (
-            counter_is_no_curve(called[line], values, has_x and len(others) == at)
-            or second_scale_is_no_curve(called[line], values, sheet.kinds[line, seen], following)
-            or temperature_is_no_well(called[line], following)
-            or (len(others) == at and x_in_other_units(sheet, values, rest, seen, has_x))
+            counter_is_no_curve(called[line], values, leads)
+            or second_scale_is_no_curve(called[line], values, sheet.kinds[line, seen], rest)
+            or temperature_is_no_well(called[line], rest)
+            or (leads and x_in_other_units(sheet, values, lines[at + 1 :], seen))
         ):
             others.append(line)
     lines, summaries = np.setdiff1d(lines, others), list[int]()
-    named = [line for line in lines[-_TRAILING:][1:].tolist() if names.is_summary(name_of(line))]
-    if named:
+    named = [line for line in ends if names.is_summary(called[line]) and line in lines]
+    if 0 < len(named) < len(lines) - 1:
         values = sheet.numbers[np.ix_(np.setdiff1d(lines, named), sample(points, 30))]
         own = sheet.numbers[np.ix_(named, sample(points, 30))]
         summaries = [n for n, row in zip(named, own, strict=True) if is_a_summary(row, values)]
-    return np.setdiff1d(lines, summaries), summaries
+    note = f"Left out as a summary of the others: {listing(map(called.get, summaries))}."
+    return np.setdiff1d(lines, summaries), [Note("summary_left_out", note)] if summaries else []
 
 
 @Rule
@@ -122,14 +124,14 @@ def second_scale_is_no_curve(name: str, values: Array, kinds: Indices, rest: lis
 
 @Rule
 def temperature_is_no_well(name: str, rest: list[str]) -> bool:
-    wells = len(rest) > 8 or (len(rest) > 1 and all(map(names.is_well, rest[:4])))
-    return names.is_temperature(name) and wells and not any(map(names.is_temperature, rest))
+    rest = [other for other in rest if other != name and not names.is_counter(other)]
+    return names.is_temperature(name) and names.are_wells(rest)
 
 
 @Rule
-def x_in_other_units(sheet: Sheet, own: Array, rest: Indices, points: Indices, has_x: bool) -> bool:
+def x_in_other_units(sheet: Sheet, own: Array, rest: Indices, points: Indices) -> bool:
     """A row under the header that rises or falls throughout, far from curves that do not."""
-    if sheet.turned or not has_x or len(own) < 6 or len(rest) < 2 or not is_monotone(own):
+    if sheet.turned or len(own) < 6 or len(rest) < 2 or not is_monotone(own):
         return False
     values = excerpt(sheet, rest, points)
     ratio = typical(np.abs(own)) / typical(mean_size(values))

@@ -125,7 +125,7 @@ def _candidate(
     ordered = turns < 0.1 * np.count_nonzero(steps) and repeats < 0.6
     named = (
         stated
-        or names.x_rank(headers[layout.x])
+        or names.x_rank(headers[layout.x]) > bool(layout.ids and layout.ids[0] in table.numeric)
         or any(names.id_rank(headers[c]) for c in layout.ids)
     )
     if not named and not (ordered and np.median(sizes) > 2 and repeats < 0.3):
@@ -191,7 +191,9 @@ def _with_keys(
     free = [c for c in levels if c != layout.x and c not in (channel or [])]
     free = [c for c in free if may_be_a_key(table.sheet, rows, c, levels[c], headers[c])]
     free.sort(key=lambda column: (-names.id_rank(headers[column]), column in table.numeric))
-    named = [column for column in free[:1] if names.id_rank(headers[column])]
+    named = [
+        c for c in free if names.id_rank(headers[c]) and id_is_no_amount(table, rows, c, headers[c])
+    ][:1]
     kept = [*(named if ids is None else ids), *(channel or [])]
     keys, share = kept, repeats(kept)
     for column in free[:12]:
@@ -231,6 +233,12 @@ def may_be_a_key(sheet: Sheet, rows: Indices, column: int, levels: Indices, head
     return (
         bool(runs or (np.ptp(sizes) <= 1 and not names.is_value(header))) and np.median(sizes) > 1
     )
+
+
+@Rule
+def id_is_no_amount(table: Table, rows: Indices, column: int, header: str) -> bool:
+    """'Sample' may head the sample's temperature."""
+    return names.id_rank(header) == 3 or (table.sheet.numbers[rows, column] % 1 > 0).mean() < 0.5
 
 
 @Rule

@@ -58,10 +58,14 @@ class Axis:
 
     @cached_property
     def even(self) -> bool:
-        size = np.abs(self.steps)
-        usual = np.median(size) if len(size) > 1 else 0
-        slack = 0.2 if len(size) > 6 else 0.002  # A few steps are often alike by chance.
-        return bool(usual and (np.abs(size - usual) <= slack * usual).mean() > 0.85)
+        """Or even on a log scale, as frequencies and sizes often are."""
+        slack = 0.2 if len(self.steps) > 6 else 0.002  # A few steps are often alike by chance.
+        for size in (np.abs(self.steps), np.abs(self.steps / self.x[1:])):
+            usual = typical(size) if len(size) > 1 else 0
+            if usual and (np.abs(size - usual) <= slack * usual).mean() > 0.85:
+                return True
+            slack /= 10
+        return False
 
     @cached_property
     def monotone(self) -> bool:

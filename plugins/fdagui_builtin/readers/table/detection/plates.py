@@ -1,6 +1,7 @@
 """Layouts with a grid of wells for each point, as plate readers write them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from fdagui_builtin.readers.table.detection.measures import Axis, roughness
 from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.layout import Plates, lines
 from fdagui_builtin.readers.table.sheet import DATE, EMPTY, NUMBER, TEXT, Sheet
+from fdagui_builtin.readers.table.x_values import is_monotone
 
 _HEIGHTS = {48: 32, 24: 16, 12: 8, 8: 6, 6: 4}
 """Of the standard plates, by their width."""
@@ -19,13 +21,16 @@ _HEIGHTS = {48: 32, 24: 16, 12: 8, 8: 6, 6: 4}
 
 def candidates(table: Table, blocks: list[Block]) -> Iterator[Candidate]:
     sheet = table.sheet
-    for row in [*table.rows[:3].tolist(), *sheet.above(table.rows[0], 3)]:
-        if len(columns := _numbered(sheet, row)):
-            break
+    near_top = [*table.rows[:3].tolist(), *sheet.above(table.rows[0], 3)]
+    row = next((row for row in near_top if len(_numbered(sheet, row))), None)
+    if row is not None:
+        height = _HEIGHTS[len(columns := _numbered(sheet, row))]
+        tops = _tops(sheet, row, columns[0], height)
+    elif bare_blocks_are_plates(table):
+        columns, height = table.numeric, len(table.largest.rows)
+        tops = lines(*(block.rows[0] for block in table.blocks if len(block.rows) == height))
     else:
         return
-    height = _HEIGHTS[len(columns)]
-    tops = _tops(sheet, row, columns[0], height)
     if not grids_follow_each_other(tops, height):
         return
     # A grid's time stands beside its first row, or in a line above it.
@@ -47,10 +52,22 @@ def candidates(table: Table, blocks: list[Block]) -> Iterator[Candidate]:
     )
     along = roughness(sheet.T, columns, tops + height // 2)
     wells = height * len(columns)
-    yield Candidate(
-        layout, table, own, {"layout": "plates"}, axis, bool(axis), wells, len(tops), along,
-        doubt="" if axis else "Its plates have no times that rise from one to the next.",
-    )  # fmt: skip
+    found = Candidate(
+        layout, table, own, {"layout": "plates"}, axis, bool(axis), wells, len(tops), along
+    )
+    sure = axis and row is not None
+    yield found if sure else replace(found, doubt="It seems to hold a plate for each point.")
+
+
+@Rule
+def bare_blocks_are_plates(table: Table) -> bool:
+    """Many small blocks of one height, with neither x nor names."""
+    block, sheet = table.largest, table.sheet
+    alike = [other for other in table.blocks if len(other.rows) == len(block.rows)]
+    if len(alike) < 6 or not (2 < len(block.rows) <= 16 and 2 < len(table.numeric) <= 24):
+        return False
+    one, other = (sheet.numbers[own.rows, block.columns[0]] for own in alike[:2])
+    return bool((np.abs(one - other) > 0).mean() > 0.5) and not is_monotone(np.r_[one, other])
 
 
 def _numbered(sheet: Sheet, row: int) -> Indices:

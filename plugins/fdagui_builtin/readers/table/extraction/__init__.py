@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fdagui.plugin import Dataset, Indices, listing
+from fdagui.plugin import Dataset, Indices, Note, listing
 from fdagui_builtin.readers.table.extraction.cells import axes_for, checked_values, dataset_of
 from fdagui_builtin.readers.table.extraction.long import read_long
 from fdagui_builtin.readers.table.extraction.wide import curves_on, read_wide, x_along
@@ -44,12 +44,21 @@ def _left_out(sheet: Sheet, layout: Layout) -> list[str]:
         rows[layout.header] = True
     elif not isinstance(layout, Plates) and layout.kind == "rows":
         rows[lines(layout.names)] = True
-    notes = []
+    notes: list[str] = []
     if len(unused := sheet.filled[~rows[sheet.filled]]):
-        notes.append(f"Left out, as no part of the curves: row {_spans(unused, sheet.filled)}.")
+        notes.append(
+            Note(
+                "rows_left_out",
+                f"Left out, as no part of the curves: row {_spans(unused, sheet.filled)}.",
+            )
+        )
     if len(spare) and not isinstance(layout, Plates):
         called = (sheet.text(top, column) or letters(column) for column in spare.tolist())
-        notes.append(f"Columns that are not curves were left out: {listing(called)}.")
+        notes.append(
+            Note(
+                "columns_left_out", f"Columns that are not curves were left out: {listing(called)}."
+            )
+        )
     return notes
 
 

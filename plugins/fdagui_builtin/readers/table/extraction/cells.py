@@ -12,6 +12,7 @@ from fdagui.plugin import (
     Dataset,
     Indices,
     InputError,
+    Note,
     column_from_text,
     counted,
     listing,
@@ -42,7 +43,12 @@ def checked_values(
             if len(words) < 2 * len(marks) or any(map(names.is_mistyped_number, marks[:20])):
                 raise fault
             raise Ambiguous(f"{fault} Or take it as a gap.", "missing", [",".join(marks[:20])])
-        notes.append(f"Taken as gaps: {counted(len(words), 'cell')} with {listing(set(words))}.")
+        notes.append(
+            Note(
+                "marked_gaps",
+                f"Taken as gaps: {counted(len(words), 'cell')} with {listing(set(words))}.",
+            )
+        )
     short = np.flatnonzero(kinds[:, columns.argmax()] == ABSENT) if whole_rows else rows[:0]
     ragged = len(short) > 1 and short[0] + len(short) == len(rows) and len(columns) > 1
     if 0 < len(short) <= max(1, len(rows) // 10) and not ragged:
@@ -93,10 +99,14 @@ def dataset_of(
     curves: AnyCurves, ids: list[str], cells: dict[str, list[str]], notes: list[str]
 ) -> Dataset:
     if any(ids) and not all(ids):
-        notes.append("Curves that have no id are named by their position.")
+        notes.append(Note("unnamed_curves", "Curves that have no id are named by their position."))
     ids = [cell or str(row) for row, cell in enumerate(ids, 1)]
     columns = {name: column_from_text(texts) for name, texts in cells.items()}
     for name, column in columns.items():
         if column.dtype.kind == "U" and (marks := set(np.array(cells[name])[column == ""]) - {""}):
-            notes.append(f"In '{name}', {listing(sorted(marks))} was read as missing.")
+            notes.append(
+                Note(
+                    "missing_labels", f"In '{name}', {listing(sorted(marks))} was read as missing."
+                )
+            )
     return Dataset(curves, tuple(ids), columns, tuple(dict.fromkeys(notes)))

@@ -7,6 +7,7 @@ from fdagui.plugin import (
     Dataset,
     Indices,
     InputError,
+    Note,
     check_size,
     gather_points,
     listing,
@@ -47,7 +48,7 @@ def read_long(sheet: Sheet, layout: Long, options: TableOptions, notes: list[str
     parts = [_names(sheet, layout, column, first, notes) for column in layout.ids]
     ids = [" ".join(own) for own in zip(*parts, strict=True)] or [""] * len(first)
     if layout.restarts:
-        notes.append("A new curve begins wherever x starts again.")
+        notes.append(Note("x_starts_again", "A new curve begins wherever x starts again."))
     notes += more
     if layout.channel is None and (grid := _grid(curve, x)) is not None:
         curves = curves_on(x[grid[0]], values[:, grid].swapaxes(0, 1), axes, notes)
@@ -81,7 +82,9 @@ def _channels(
     """(channels, rows), and the channels' names."""
     own = [layout.headers[column] or letters(column) for column in layout.values]
     if len(own) > 1:
-        notes.append(f"These columns were taken as channels: {listing(own)}.")
+        notes.append(
+            Note("channels_found", f"These columns were taken as channels: {listing(own)}.")
+        )
     own = own if len(own) > 1 else [""]
     if layout.channel is None:
         return values, own
@@ -99,7 +102,12 @@ def _channels(
 def _names(sheet: Sheet, layout: Long, column: int, first: Indices, notes: list[str]) -> list[str]:
     filled = sheet.kinds[layout.rows, column] > EMPTY
     if not filled.all():
-        notes.append(f"Rows with no '{layout.headers[column]}' continue the curve above them.")
+        notes.append(
+            Note(
+                "ids_filled_down",
+                f"Rows with no '{layout.headers[column]}' continue the curve above them.",
+            )
+        )
         first = np.maximum.accumulate(np.where(filled, np.arange(len(filled)), 0))[first]
     return sheet.texts(layout.rows[first], column)
 
@@ -130,7 +138,11 @@ def _annotations(
         first[curve[filled]] = filled
         cells[names.unused(name, cells)] = sheet.plain_texts(rows[first], column)
     if left_out:
-        notes.append(f"Left out, as they change along a curve: {listing(left_out)}.")
+        notes.append(
+            Note(
+                "columns_left_out", f"Left out, as they change along a curve: {listing(left_out)}."
+            )
+        )
     return cells
 
 

@@ -11,6 +11,7 @@ from fdagui.plugin import (
     Dataset,
     Indices,
     InputError,
+    Note,
     gather_curves,
     gather_grid,
     listing,
@@ -28,7 +29,7 @@ from fdagui_builtin.readers.table.extraction.cells import (
 from fdagui_builtin.readers.table.extraction.naming import Naming, above_columns, beside_rows
 from fdagui_builtin.readers.table.layout import Part, Wide
 from fdagui_builtin.readers.table.options import TableOptions
-from fdagui_builtin.readers.table.sheet import GAP, TEXT, Sheet, letters
+from fdagui_builtin.readers.table.sheet import GAP, TEXT, Sheet, letters, number_text
 from fdagui_builtin.readers.table.x_values import POSITION_NOTE, is_counter, read_x, resolved
 
 Piece = tuple[Array, Array]
@@ -46,7 +47,9 @@ def read_wide(sheet: Sheet, layout: Wide, options: TableOptions, notes: list[str
         namings.append(naming)
     titles = [part.title or f"block {at}" for at, part in enumerate(layout.parts, 1)]
     if layout.as_channels:
-        notes.append(f"Its blocks were taken as channels: {listing(titles)}.")
+        notes.append(
+            Note("channels_found", f"Its blocks were taken as channels: {listing(titles)}.")
+        )
         pieces, naming = [_as_channels(pieces, notes)], namings[0]
         channels = [f"{title} {channel}".strip() for title in titles for channel in channels]
     else:
@@ -91,7 +94,12 @@ def x_along(
     values, label, more = resolved(x, options.dates)
     notes += more
     if x.are_names and is_counter(values):
-        notes.append(f"x is the position in headers such as '{sheet.text(line, points[0])}'.")
+        notes.append(
+            Note(
+                "x_is_position",
+                f"x is the position in headers such as '{sheet.text(line, points[0])}'.",
+            )
+        )
     return points[x.found], values, label
 
 
@@ -109,7 +117,12 @@ def _read_rows(
         x, values = x[layers[0]], values[:, 0, layers]
     if layout.channel is not None:
         rows, values, channels = _stacked(sheet, layout, part.curves, values)
-        notes.append(f"The rows of each id were taken as its channels: {listing(channels)}.")
+        notes.append(
+            Note(
+                "channels_found",
+                f"The rows of each id were taken as its channels: {listing(channels)}.",
+            )
+        )
         part = replace(part, curves=rows)
     naming = beside_rows(sheet, layout, part)
     return [(x, values)], replace(naming, x_label=label or naming.x_label), channels
@@ -130,10 +143,24 @@ def _read_columns(
     naming = above_columns(sheet, layout, part, options)
     if label and (not naming.x_label or label.startswith("time (")):
         naming.x_label = label
+    events = _events(sheet, part, points, x) if len(pieces) == 1 else {}
     if layout.kind != "channels":
+        naming.cells |= events if len(part.curves) == 1 else {}
         return pieces, naming, [""]
     channels = [id or letters(c) for id, c in zip(naming.ids, part.curves.tolist(), strict=True)]
-    return [(x, pieces[0][1].swapaxes(0, 1))], Naming([""], {}, naming.x_label), channels
+    return [(x, pieces[0][1].swapaxes(0, 1))], Naming([""], events, naming.x_label), channels
+
+
+def _events(sheet: Sheet, part: Part, points: Indices, x: Array) -> dict[str, list[str]]:
+    """For each word in a named column that is mostly blank, the x values at which it stands."""
+    events: dict[str, list[str]] = {}
+    for column in np.setdiff1d(np.arange(sheet.kinds.shape[1]), np.r_[part.curves, part.x])[:20]:
+        at = np.flatnonzero(sheet.kinds[points, column] == TEXT)
+        header = "".join(sheet.texts(part.labels[:1], column))
+        words = np.array(sheet.texts(points[at], column) if len(at) < len(points) / 4 else [])
+        for word in dict.fromkeys(words) if header and len(set(words)) <= 20 else []:
+            events[f"{header} {word}"] = [" ".join(map(number_text, x[at[words == word]].tolist()))]
+    return events
 
 
 def _stacked(
@@ -164,7 +191,12 @@ def _as_channels(pieces: list[Piece], notes: list[str]) -> Piece:
     if all(np.abs(own - x[: len(own)]).max() < step for own, _ in pieces):
         places = [np.arange(len(own)) for own, _ in pieces]
         if any((own != x[: len(own)]).any() for own, _ in pieces):
-            notes.append("The blocks' x values differ by less than a step; one block's are used.")
+            notes.append(
+                Note(
+                    "shared_x",
+                    "The blocks' x values differ by less than a step; one block's are used.",
+                )
+            )
     else:
         x = np.unique(np.concatenate([own for own, _ in pieces]))
         places = [x.searchsorted(own) for own, _ in pieces]
