@@ -59,3 +59,26 @@ def test_after_a_step_that_saw_the_target_tuning_refits_that_step():
     )
     inner_rmse = fdagui.evaluate(data, "y", "rkvs(points=10) | ridge").tuning[0].layers[0].y
     assert inner_rmse.min() > 0.9 * data.columns["y"].std()
+
+
+@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
+def test_landmarks_give_nearly_the_exact_model(kernel, monkeypatch):
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=(350, 3))
+    features = hidden @ rng.normal(size=(3, 400))
+    train, test, target = features[:300], features[300:], Target("y", np.sin(hidden[:300, 0]))
+    settings = [Ridge(kernel=kernel, gamma=0.3, penalty=penalty) for penalty in (0.1, 0.01)]
+
+    def answers():
+        return np.concatenate(
+            [
+                settings[0].fit(train, target, Task()).predict(test),
+                *Ridge.path(settings, train, target, test, Task()),
+                *Ridge.leave_out(settings, train, target, Task()),
+            ]
+        )
+
+    exact = answers()
+    monkeypatch.setattr("fdagui_builtin.classifiers.ridge.LANDMARKS", 150)
+    monkeypatch.setattr("fdagui_builtin.classifiers.ridge.TUNING_LANDMARKS", 150)
+    assert 0 < np.sqrt(np.mean((answers() - exact) ** 2)) < 0.01
