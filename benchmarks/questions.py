@@ -95,7 +95,7 @@ def null_experiment(design, rng):
     return fdagui.Dataset.from_arrays(values, columns=columns)
 
 
-def false_alarms(runs=1000):
+def false_alarms(runs=2000):
     test = partial(fdagui.analyse, "differ", by="by", permutations=999)
     for design in (
         "two groups", "three groups, three channels", "a number",

@@ -70,7 +70,9 @@ class PreviewDialog(FormDialog):
         """Called once a preview is drawn."""
 
     def change(self, **values: Value) -> None:
-        given = {name: value for name, value in (self.given | values).items() if value is not None}
+        given: dict[str, Value] = {
+            name: value for name, value in (self.given | values).items() if value is not None
+        }
         try:
             settings = vars(validated(self.method, given))
         except InputError as error:

@@ -1,5 +1,6 @@
 """From recordings and their marks to a data set of cycles."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -88,6 +89,15 @@ class Marked(NamedTuple):
     """For each recording."""
 
 
+class _Cycle(NamedTuple):
+    row: int
+    number: int
+    start: float
+    duration: float
+    too_long: bool
+    piece: tuple[Array, Array]
+
+
 def cut_cycles(data: Dataset, **settings: Any) -> Dataset:
     """One curve for each cycle, with its recording's annotations. See `fdagui cycles --help`."""
     cutting = validated(Cutting, {name: v for name, v in settings.items() if v is not None})
@@ -174,18 +184,10 @@ def cycles_of(marked: Marked, cutting: Cutting) -> Dataset:
         )
     usual = float(np.median(intervals)) if len(intervals) else 0.0
     window = _window(data, usual, cutting, total) if cutting.windows else None
-    rows, numbers, starts, lengths, odd, pieces = [], [], [], [], [], []
-    for row, own in enumerate(marked.marks):
-        x, values = data.curves.curve(row)
-        to_next = np.append(np.diff(own), np.nan)[: len(own)]
-        longest = _TOO_LONG * np.median(to_next[:-1]) if len(own) > 1 else np.inf
-        for number, (mark, length) in enumerate(zip(own, to_next, strict=True), 1):
-            if (piece := _piece(x, values, mark, length, window)) is not None:
-                rows.append(row), numbers.append(number), starts.append(mark)
-                lengths.append(length), pieces.append(piece)
-                odd.append(window is None and length > longest)
-    if not pieces:
+    found = [cycle for row in range(len(data)) for cycle in _cycles(marked, row, window)]
+    if not found:
         raise InputError("No cycle lies wholly inside its recording. Choose a shorter window.")
+    rows, numbers, starts, lengths, odd, pieces = map(list, zip(*found, strict=True))
     curves: Curves | IrregularCurves
     if window is None:
         xs, ys = zip(*pieces, strict=True)
@@ -203,6 +205,15 @@ def cycles_of(marked: Marked, cutting: Cutting) -> Dataset:
         curves, ids, columns, data.notes, data.name, tuple(np.flatnonzero(odd).tolist())
     )
     return cycles.noting(*_notes(marked, cutting, cycles, total, set(rows)))
+
+
+def _cycles(marked: Marked, row: int, window: Array | None) -> Iterator[_Cycle]:
+    own, (x, values) = marked.marks[row], marked.recordings.curves.curve(row)
+    to_next = np.append(np.diff(own), np.nan)[: len(own)].tolist()
+    longest = _TOO_LONG * np.median(to_next[:-1]) if len(own) > 1 and window is None else np.inf
+    for number, (mark, length) in enumerate(zip(own.tolist(), to_next, strict=True), 1):
+        if (piece := _piece(x, values, mark, length, window)) is not None:
+            yield _Cycle(row, number, mark, length, bool(length > longest), piece)
 
 
 def _window(data: Dataset, usual: float, cutting: Cutting, count: int) -> Array:

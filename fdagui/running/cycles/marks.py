@@ -70,7 +70,7 @@ def events(x: Array, y: Array) -> Array:
     values = np.nan_to_num(y)
     # A state that is already on at the first point may have begun earlier.
     already = values[0] if len(values) > 1 and values[0] == values[1] else 0
-    return x[(values != 0) & (np.diff(values, prepend=already) != 0)]
+    return np.asarray(x[(values != 0) & (np.diff(values, prepend=already) != 0)])
 
 
 def spaced(marks: Array, least: float) -> Array:

@@ -85,7 +85,7 @@ class Cluster(Analysis):
         cautions = preparation_cautions(context)
         if len(found.strays):
             names = data.named(rows[found.strays])
-            text = f"Far from all the others, and only put with the nearest group: {names}."
+            text = f"Far from the rest, yet too few to be a group, and so given no say: {names}."
             cautions.append(Caution(code="strays", text=text))
         text, references = opening(prepared, [WARD, ROUSSEEUW, HENNIG])
         text += " " + self._methods(found, float(model.variances.sum() / model.total))
@@ -114,8 +114,8 @@ class Cluster(Analysis):
         count, supported = len(found.stability), found.support.groups
         if count == 1 and supported == 1:
             return (
-                "There is no evidence of groups: the curves divide no more cleanly than one cloud "
-                f"with the same spread would (p = {found.support.p_value:.2g})."
+                "There is no clear evidence of groups: one cloud with the same spread could divide "
+                f"as cleanly as these curves (p = {found.support.p_value:.2g})."
             )
         sizes = joined([f"{size:,}" for size in np.bincount(found.labels)])
         text = f"The curves fall into {counted(count, 'group')}, of {sizes}."

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from fdagui.plugin import Array, Indices, InputError, Target, listing
+from fdagui.plugin import Array, Indices, InputError, Mask, Target, listing
 from fdagui_builtin.analyses.averages import group_means, renumbered
 from fdagui_builtin.analyses.permutation import LinearTest, WelchTest
 
@@ -32,30 +32,24 @@ def comparison(
     """Replicates are averaged. `batches` hold whole samples, which are exchanged within them."""
     if samples.max() == 0:
         samples = np.arange(len(samples))
-    if not target.classes:
-        means = group_means(target.matrix, samples)[samples, 0]
-        # A number that hardly varies within the samples belongs to each as a whole.
-        if np.var(target.values - means) < LEAST_WITHIN * np.var(target.values):
-            target = Target(target.name, means)
-    levels = renumbered(target.values)
-    cells = renumbered(samples * (levels.max() + 1) + levels)
-    owners = samples[np.unique(cells, return_index=True)[1]]
-    varied = np.bincount(owners) > 1
-    # Samples that vary in the target are compared with themselves, and the others with each other.
-    within = bool(varied.any() and 2 * varied.sum() >= (~varied).sum())
-    used = np.flatnonzero(varied[samples] == within)
-    cells = renumbered(cells[used])
+    if within := _varies_within(target, samples):
+        used = np.flatnonzero(_varied(target, samples)[samples])
+    else:
+        used = np.arange(len(samples))
+        if not target.classes:
+            target = Target(target.name, group_means(target.matrix, samples)[samples, 0])
+    # Among independent samples, the rare one in two groups counts in both. That errs on the safe
+    # side, since its curves are alike.
+    cells = _cells(target[used], samples[used])
     firsts = used[np.unique(cells, return_index=True)[1]]
     units, labels = group_means(values[used], cells), _present(target[firsts])
     count = len(np.unique(samples[used]))
     if within:
         blocks = renumbered(samples[firsts])
         test = LinearTest(units, labels, blocks)
-        if count == 1:
-            raise InputError(f"Only one sample has several values of '{target.name}'.")
         _check_testable(test)
         return Comparison(test if target.classes else _own_slopes(test), True, count, used)
-    blocks = np.zeros(count, np.intp) if batches is None else renumbered(batches[firsts])
+    blocks = np.zeros(len(units), np.intp) if batches is None else renumbered(batches[firsts])
     order = blocks.argsort(kind="stable")
     test = LinearTest(units[order], labels[order], blocks[order])
     _check_testable(test)
@@ -64,6 +58,26 @@ def comparison(
             raise InputError("Unequal variances need groups with at least two samples each.")
         test = WelchTest(test.values, test.target, test.blocks)
     return Comparison(test, False, count, used)
+
+
+def _cells(target: Target, samples: Indices) -> Indices:
+    """A group for each sample and value of the target."""
+    levels = renumbered(target.values)
+    return renumbered(samples * (levels.max() + 1) + levels)
+
+
+def _varied(target: Target, samples: Indices) -> Mask:
+    """For each sample, whether it has several values of the target."""
+    return np.bincount(samples[np.unique(_cells(target, samples), return_index=True)[1]]) > 1
+
+
+def _varies_within(target: Target, samples: Indices) -> bool:
+    """Whether samples are better compared with themselves than with each other."""
+    varied = _varied(target, samples)
+    if varied.sum() < 2 or varied.mean() < 0.5:
+        return False
+    left = target.matrix - group_means(target.matrix, samples)[samples]
+    return bool(target.classes or left.var() >= LEAST_WITHIN * target.values.var())
 
 
 def _present(target: Target) -> Target:
@@ -89,9 +103,12 @@ def _check_testable(test: LinearTest) -> None:
 
 
 def _own_slopes(test: LinearTest) -> LinearTest:
-    """Each sample's fitted curve at two amounts one apart, so that its slope counts once."""
+    """Two curves for each sample that differ by its slope, so that each slope counts once."""
     amounts, blocks = test.columns, test.blocks
-    slopes = group_means(amounts * test.values, blocks) / group_means(amounts**2, blocks)
+    spreads = group_means(amounts**2, blocks)
+    # Where the amounts hardly vary, a slope is mostly noise, and counts for less.
+    divisors = np.maximum(spreads, spreads.mean() / 4)
+    slopes = group_means(amounts * test.values, blocks) / divisors / np.mean(spreads / divisors)
     means = group_means(test.values, blocks)
     pairs = np.stack([means - slopes / 2, means + slopes / 2], axis=1).reshape(-1, slopes.shape[1])
     sides = Target(test.target.name, np.tile([0.0, 1.0], len(slopes)))

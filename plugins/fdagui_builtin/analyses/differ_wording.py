@@ -11,8 +11,7 @@ from fdagui_builtin.analyses.telling import joined
 def cautions(found: Differences, data: Dataset, prepared: Prepared) -> list[Caution]:
     compared, name, listed = found.compared, found.target.name, []
     if len(left := np.delete(prepared.rows, compared.used)):
-        why = "only one value" if compared.within else "several values"
-        text = f"Left out, as their sample has {why} of '{name}': {data.named(left)}."
+        text = f"Left out, as their sample has only one value of '{name}': {data.named(left)}."
         listed.append(Caution(code="left_out", text=text))
     if found.samples.max() == 0:
         text = "All curves are of one subject, so the answer holds for that subject alone."
@@ -52,9 +51,10 @@ def verdict(found: Differences) -> str:
     places = [found.place(region) for region in found.regions if region in largest[:3]]
     if len(largest) > 3:
         places.append(counted(len(largest) - 3, "other region"))
+    at = "in" if found.feature_names else "at"
     return (
-        f"The curves {relation} at {joined(places)} ({p_text(found.p_value)}; {basis}). The "
-        f"evidence is strongest at {found.point(largest[0].peak)}, where "
+        f"The curves {relation} {at} {joined(places)} ({p_text(found.p_value)}; {basis}). The "
+        f"evidence is strongest {at} {found.point(largest[0].peak)}, where "
         f"{found.effect_text(largest[0].peak)}."
     )
 
@@ -69,7 +69,7 @@ def methods(found: Differences) -> str:
     elif compared.within:
         model = "a paired t statistic" if two else "a repeated-measures F statistic"
     elif isinstance(test, WelchTest):
-        model = f"Welch's {found.statistic_name} statistic"
+        model = f"Welch's {found.statistic_name}, as the pooled statistic of equal tail probability"
     else:
         model = "a two-sample t statistic" if two else "a one-way F statistic"
     averaged = ""

@@ -179,19 +179,19 @@ def _verdict(exploration: Exploration) -> str:
     sentences = [f"The first component holds {percent(explained[0])} of the variation"]
     if len(explained) > 1:
         sentences[0] += f", and the first {len(explained)} hold {percent(explained.sum())}"
-    followers: dict[str, list[tuple[int, float]]] = {}
+    followers: dict[str, tuple[float, int]] = {}
     for component in range(len(explained)):
         for name, share in exploration.followed(component)[:2]:
-            followers.setdefault(name, []).append((component + 1, share))
-    for name, found in list(followers.items())[:3]:
-        number, share = max(found, key=lambda pair: pair[1])
-        what = f"the {name}" if name == ROW_ORDER else f"'{name}'"
-        others = [str(other) for other, _ in found if other != number]
-        also = f", as {'does component' if len(others) == 1 else 'do components'} " * bool(others)
-        sentences.append(
-            f"Component {number} follows {what} ({percent(share)} of its variation)"
-            + (also + joined(others) if others else "")
-        )
+            # Each column is named once, at its first component, unless a later one is far closer.
+            if share > 1.5 * followers.get(name, (0, 0))[0]:
+                followers[name] = share, component
+    for component in sorted({component for _, component in followers.values()})[:3]:
+        named = [
+            f"{f'the {name}' if name == ROW_ORDER else repr(name)} ({percent(share)} of it)"
+            for name, (share, own) in followers.items()
+            if own == component
+        ]
+        sentences.append(f"Component {component + 1} follows {joined(named)}")
     if exploration.columns and not followers:
         sentences.append("No component clearly follows any column")
     if unusual := exploration.unusual:

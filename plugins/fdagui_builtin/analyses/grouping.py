@@ -13,6 +13,7 @@ from fdagui_builtin.numerics.blocks import spread_rows
 # A hierarchy costs the square of its curves, and the tests build dozens.
 MOST_IN_TREE, MOST_IN_TESTS = 2000, 400
 MOST_ADAPTED = 5
+SMALLEST_SHARE = 0.02
 # Adapting the distance can dig up a trivial split, so it must find clear groups where the plain
 # distance finds far less.
 CLEAR, FAR_BETTER = 0.7, 3
@@ -56,6 +57,27 @@ def find_groups(scores: Array, wanted: int | None, refine: bool, context: Contex
         samples = np.arange(len(scores))
     leaves = spread_rows(len(scores), MOST_IN_TREE)
     strays = leaves[partitions.strays(scores[leaves])]
+    for _ in range(3):
+        found = _grouping(scores, samples, leaves, strays, wanted, refine, context)
+        # A few odd curves against all the rest are no groups, and may hide the real ones.
+        sizes = np.bincount(np.delete(found.labels, strays))
+        small = sizes[found.labels] < max(3, SMALLEST_SHARE * len(scores))
+        strays = np.union1d(strays, np.flatnonzero(small))
+        if wanted or not small.any() or len(strays) > 0.1 * len(scores):
+            break
+        context.monitor.expect(2)
+    return found
+
+
+def _grouping(
+    scores: Array,
+    samples: Indices,
+    leaves: Indices,
+    strays: Indices,
+    wanted: int | None,
+    refine: bool,
+    context: Context,
+) -> Grouping:
     leaves = np.setdiff1d(leaves, strays)
     if (distinct := len(np.unique(scores[leaves, 0]))) < (wanted or 1):
         raise InputError(f"{counted(distinct, 'distinct curve')} cannot form {wanted} groups.")

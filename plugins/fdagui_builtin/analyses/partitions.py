@@ -103,4 +103,4 @@ def strays(points: Array) -> Indices:
         return np.arange(0)
     second = KDTree(points).query(points, k=3)[0][:, 2]
     usual = np.quantile(second, 0.9, method="lower")
-    return np.flatnonzero((second > 4 * usual) & (usual > 0))
+    return np.flatnonzero((second > 5 * usual) & (usual > 0))

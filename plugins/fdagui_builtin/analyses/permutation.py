@@ -89,10 +89,14 @@ class WelchTest(LinearTest):
         shares = weights / weights.sum(axis=0)
         between = (weights * (means - (shares * means).sum(axis=0)) ** 2).sum(axis=0)
         imbalance = ((1 - shares) ** 2 / (sizes - 1)).sum(axis=0) / (classes**2 - 1)
-        return np.asarray(between / (classes - 1) / (1 + 2 * (classes - 2) * imbalance))
+        between /= 1 + 2 * (classes - 2) * imbalance
+        # Bartlett's χ² puts all relabellings on one scale, whatever their degrees of freedom.
+        free = 1 / (3 * imbalance)
+        return np.asarray((free + (classes - 3) / 2) * np.log1p(between / free))
 
     def as_f(self, scores: Array) -> Array:
-        return scores
+        effect, free = self.degrees
+        return np.asarray(np.expm1(scores / (free + effect / 2 - 1)) * free / effect)
 
 
 class Outcome(Record, saved_as="PermutationOutcome"):
@@ -124,6 +128,7 @@ def permutation_test(
     observed = test.scores(np.arange(units)[None])[0]
     # Among random relabellings, the true one counts too.
     found = [] if every is not None else [observed.max(keepdims=True)]
+    orders: Indices
     for part in row_blocks(count, max(units, points), max(1 << 16, 64 * max(units, points))):
         size = part.stop - part.start
         if every is None:

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fdagui.plugin import Array, Caution, Context, Curves, Indices, InputError, Prepared, counted
+from fdagui.plugin import (
+    Array,
+    Caution,
+    Context,
+    Curves,
+    Indices,
+    InputError,
+    Note,
+    Prepared,
+    counted,
+)
 
 
 def enough_curves(context: Context, least: int) -> Indices:
@@ -33,7 +43,8 @@ def opening(prepared: Prepared, own: Sequence[str]) -> tuple[str, tuple[str, ...
 def preparation_cautions(context: Context) -> list[Caution]:
     """What the engine had to decide about trials of unequal length bears on the answer."""
     deciding = ("stretched", "shared_range")
-    return [Caution(code=n.code, text=str(n)) for n in context.notes if n.code in deciding]
+    notes = (note for note in context.notes if isinstance(note, Note))
+    return [Caution(code=note.code, text=str(note)) for note in notes if note.code in deciding]
 
 
 def gapped(curves: Curves, values: Array) -> Array:
@@ -48,6 +59,7 @@ def gapped_x(curves: Curves) -> Array:
 
 def percent(share: float) -> str:
     """Never 100% or 0% for what is not quite."""
+    share = round(share, 10)
     digits = 0 if 0.095 <= share < 0.99 or share in (0, 1) else 1 if 0.001 < share < 0.999 else 2
     return f"{100 * min(share, 0.9999) if share < 1 else 100:.{digits}f}%"
 

@@ -54,10 +54,12 @@ def find_landmarks(
     x, rows = curves.x, curves.values[:, channel]
     typical = rows[((rows - rows.mean(axis=0)) ** 2).sum(axis=1).argmin()]
     positions, signs, sizes = _turning_points(curves, typical)
-    distance = reach * np.ptp(x)
+    distance = reach * float(np.ptp(x))
     if text:
         asked = numbers_in(text, "landmarks", "15 48 75")
-        chosen = np.array([_nearest(at, positions, sizes, distance, curves) for at in asked], int)
+        chosen = np.array(
+            [_nearest(at, positions, sizes, distance, curves) for at in asked], np.intp
+        )
     else:
         chosen = np.flatnonzero(sizes > LEAST_PROMINENCE * np.ptp(typical))
         chosen = chosen[np.argsort(-sizes[chosen])[:MOST_AUTOMATIC]]

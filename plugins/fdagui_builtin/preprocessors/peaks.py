@@ -17,4 +17,5 @@ def peak_positions(x: Array, rows: Array) -> Array:
     fall = (around[..., 1] - around[..., 2]) / after
     curved = (best == inner) & (rise + fall > 0)
     share = rise / np.where(curved, rise + fall, 1.0)
-    return np.where(curved, x[inner] - before / 2 + share * (before + after) / 2, x[best])
+    top = x[inner] - before / 2 + share * (before + after) / 2
+    return np.asarray(np.where(curved, top, x[best]))

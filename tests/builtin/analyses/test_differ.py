@@ -26,35 +26,32 @@ def repeated_measures_f(cube):
 
 
 def small_case(design, y):
-    """The columns, the fields, and the statistic under every relabelling, the true one first."""
+    """The columns, and the statistic under every relabelling, the true one first."""
     if design == "paired":
         flips = product((1, -1), repeat=6)
         every = [stats.ttest_1samp((y[1::2] - y[::2]) * np.c_[list(f)], 0)[0] for f in flips]
-        return (np.arange(12) % 2, np.arange(12) // 2), {}, every
+        return (np.arange(12) % 2, np.arange(12) // 2), every
     if design == "repeated":
         cube, orders = y.reshape(4, 3, -1), product(permutations(range(3)), repeat=4)
         every = [repeated_measures_f(cube[np.c_[0:4], list(order)]) for order in orders]
-        return (np.arange(12) % 3, np.arange(12) // 3), {}, every
+        return (np.arange(12) % 3, np.arange(12) // 3), every
     if design == "number":
         x = np.array([0.1, 0.5, 0.7, 1.9, 2.2])
         r = [np.corrcoef(order, y[:5].T)[0, 1:] for order in permutations(x)]
-        return (x,), {}, [each * np.sqrt(3 / (1 - each**2)) for each in r]
+        return (x,), [each * np.sqrt(3 / (1 - each**2)) for each in r]
     labels = (0, 0, 1, 1, 2, 2) if design == "three groups" else (0, 0, 0, 1, 1, 1, 1, 1)
     orders = np.array(sorted(set(permutations(labels))))
     groups = [[y[: len(labels)][order == k] for k in sorted(set(labels))] for order in orders]
     if design == "three groups":
-        return (labels,), {}, [stats.f_oneway(*each)[0] for each in groups]
-    every = [stats.ttest_ind(b, a, equal_var=design == "equal")[0] for a, b in groups]
-    return (labels,), {"variances": design}, every
+        return (labels,), [stats.f_oneway(*each)[0] for each in groups]
+    return (labels,), [stats.ttest_ind(b, a)[0] for a, b in groups]
 
 
-@pytest.mark.parametrize(
-    "design", ["equal", "unequal", "three groups", "number", "paired", "repeated"]
-)
+@pytest.mark.parametrize("design", ["two groups", "three groups", "number", "paired", "repeated"])
 def test_small_cases_agree_with_full_enumeration(wiggles, design):
     y = wiggles(np.random.default_rng(0), 12)[:, ::8]
-    columns, fields, every = small_case(design, y)
-    result = differ(y[: len(columns[0])], *columns, alpha=0.2, **fields)
+    columns, every = small_case(design, y)
+    result = differ(y[: len(columns[0])], *columns, alpha=0.2)
     largest = np.abs(every).max(axis=1)
     assert result.summary["permutations"] == len(largest)
     assert result.statistic[0] == pytest.approx(every[0])
@@ -100,12 +97,21 @@ def test_a_region_names_its_channel_and_the_effect_keeps_its_units(wiggles, peak
 
 def test_each_subjects_slope_counts_once(wiggles, peak):
     rng, who = np.random.default_rng(0), np.arange(8).repeat(6)
-    speed = rng.uniform(1, 2, 48)
+    speed = np.tile(np.linspace(1, 2, 6), 8) + rng.normal(0, 0.1, 48)
     values = 5 * wiggles(rng, 8)[who] + 0.05 * wiggles(rng, 48) + 3 * np.c_[speed] * peak(10)
     result = differ(values, speed, who)
-    slopes = [np.polyfit(speed[who == k], values[who == k], 1)[0] for k in range(8)]
+    own = [(speed[who == k], values[who == k]) for k in range(8)]
+    slopes = [np.polyfit(x, y, 1)[0] for x, y in own]
     assert result.statistic[0] == pytest.approx(stats.ttest_1samp(slopes, 0)[0])
     assert (result.samples, result.summary["p_value"]) == (8, 2 / 256)
+
+
+def test_a_small_group_that_varies_more_gets_welchs_test(wiggles):
+    by = np.arange(40) < 10
+    values = wiggles(np.random.default_rng(0), 40) * np.c_[1 + 2 * by] + np.c_[by]
+    pooled = 2 * stats.t.sf(np.abs(differ(values, by).statistic[0]), 38)
+    welch = stats.ttest_ind(values[by], values[~by], equal_var=False).pvalue
+    assert pooled == pytest.approx(welch, rel=0.05)
 
 
 def test_three_against_three_are_too_few(wiggles, peak):
