@@ -115,7 +115,7 @@ def _stems(column: Column) -> Iterator[Indices]:
     table[column == ""] = ""
     fields = [groups for groups in map(by_column, table.T) if groups.any()]
     for ordered in (fields, fields[::-1]):
-        stem = np.zeros(len(column), dtype=np.intp)
+        stem: Indices = np.zeros(len(column), dtype=np.intp)
         for field in ordered[:-1]:
             yield (stem := crossed(stem, field))
     yield from fields

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdagui.data import Array, Indices
+from fdagui.data import Array, Indices, Mask
 from fdagui.predict.design.groups import merged, renumbered
 from fdagui.predict.design.likeness import orthonormal
 
@@ -75,7 +75,7 @@ class _Edges(NamedTuple):
 def _in_block(values: Array) -> Indices:
     """For each curve, one curve of its cluster."""
     size = len(values)
-    labels = np.arange(size)
+    labels: Indices = np.arange(size)
     probed = _edges(values, np.random.default_rng(0).permutation(size)[:_PROBES])
     some = _discovered(probed.chances).mean() > 0.25 or probed.chances.min() < _RARE / size
     if not some and _common_size(probed, _CLEAR / 2) is None:
@@ -98,15 +98,13 @@ def _in_block(values: Array) -> Indices:
     for rows in parts:
         distances = _squared_distances(values, rows)
         linked = distances <= np.minimum(radii[rows, None], radii) * (1 + 1e-9)
-        partners = [linked.argmax(axis=1), size - 1 - linked[:, ::-1].argmax(axis=1)]
-        if not usual and common is not None:
-            # With no gap of their own to go by, only the surest links are made.
-            ranked = np.argsort(np.where(linked, distances, np.inf), axis=1)
-            partners = list(ranked.T[: (common + 2) // 2])
-        for each in partners:
-            joined = np.arange(size)
-            joined[rows] = np.where(linked[np.arange(len(rows)), each], each, rows)
-            labels = _joined(labels, joined)
+        # Only the nearer half of its cluster is sure to be a curve's own.
+        ranked = np.argsort(np.where(linked, distances, np.inf), axis=1)
+        own, half = np.arange(len(rows)), linked.sum(axis=1) // 2
+        for rank in (0 * half, np.minimum(half, 1), half // 2, half):
+            partners = np.arange(size)
+            partners[rows] = np.where(linked[own, ranked[own, rank]], ranked[own, rank], rows)
+            labels = _joined(labels, partners)
         if usual or common is not None:
             joined = np.arange(size)
             joined[rows] = np.where(~clustered[rows], distances.argmin(axis=1), rows)
@@ -159,7 +157,7 @@ def _edges(values: Array, rows: Indices) -> _Edges:
     return _Edges(chances, radii, nearest[:, :_COMMON], relative[:, :_COMMON])
 
 
-def _discovered(chances: Array) -> Array:
+def _discovered(chances: Array) -> Mask:
     """Benjamini and Hochberg's rule: the more clusters there are, the less each must show."""
     ranked = np.sort(chances)
     passed = ranked[ranked <= _FALSE_DISCOVERIES * np.arange(1, len(ranked) + 1) / len(ranked)]

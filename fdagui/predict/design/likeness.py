@@ -132,4 +132,5 @@ def trend(values: Array) -> Array:
     """Powers of an amount, as many as its distinct values can spare, up to a cubic."""
     standard = (values - values.mean()) / (values.std() or 1.0)
     degree = int(np.clip(len(np.unique(values)) // 6, 1, 3))
-    return standard[:, None] ** np.arange(1, degree + 1)
+    powers: Array = standard[:, None] ** np.arange(1, degree + 1)
+    return powers

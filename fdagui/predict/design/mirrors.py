@@ -63,7 +63,7 @@ def _is_batch(name: str, column: Column, groups: Indices, target: Target, kind: 
     # Codes start at 0 or -1; batches are counted from 1.
     if _LABEL.search(name) or (is_numeric(column) and np.nanmin(column) <= 0):
         return False
-    in_stretches = np.count_nonzero(np.diff(groups)) < count(groups)
+    in_stretches = int(np.count_nonzero(np.diff(groups))) < count(groups)
     return in_stretches and target.name.casefold() not in re.split(r"[\W_]", name.casefold())
 
 

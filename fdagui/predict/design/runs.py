@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fdagui.data import Array, Indices
+from fdagui.data import Array, Indices, Mask
 from fdagui.predict.design.groups import means, renumbered
 from fdagui.predict.design.likeness import orthonormal
 
@@ -21,10 +21,12 @@ def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
     """The runs that hold the most pairs that are alike, and the fewest that are not.
 
     A pair counts as alike if it has half the likeness of neighbours within `reach`. The best cuts
-    are found by dynamic programming. No run crosses a change in `breaks`.
+    are found by dynamic programming. No run crosses a change in `breaks`, if likeness falls there.
     """
     size = len(whitened)
     values = _sharpened(whitened, reach)
+    if breaks is not None and not _likeness_falls(values, np.diff(breaks) != 0):
+        breaks = None
     if (regular := _of_one_length(values, breaks)) is not None:
         return regular
     running = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0)])
@@ -49,6 +51,12 @@ def runs(whitened: Array, reach: int, breaks: Indices | None = None) -> Indices:
     while end := start[end]:
         cuts[end] = 1
     return np.cumsum(cuts)
+
+
+def _likeness_falls(values: Array, at: Mask) -> bool:
+    """Whether neighbours are less alike at these places. A few places are taken on trust."""
+    adjacent = (values[1:] * values[:-1]).sum(axis=1)
+    return bool(at.sum() < 5 or at.all() or adjacent[at].mean() < adjacent[~at].mean() / 2)
 
 
 def _of_one_length(values: Array, breaks: Indices | None) -> Indices | None:
@@ -100,7 +108,7 @@ def may_be_drift(scores: Array, classes: Indices) -> bool:
     ranks = renumbered(classes)
     centres = means(values, ranks)
     across = centres[ranks[places[at_change]]] - centres[ranks[places[at_change] - 1]]
-    whole = (across**2).sum()
+    whole = (across**2).sum() + 1e-12
     share = (steps[at_change] * across).sum() / whole
     noise = np.sqrt((steps[seen == 0] @ across.T).var(axis=0).sum()) / whole
     return bool(share < _MOSTLY and 1 - share > _SURELY * noise)

@@ -58,5 +58,5 @@ def extents(curves: AnyCurves) -> tuple[Array, Array]:
         return curves.x[curves.offsets[:-1]], curves.x[curves.offsets[1:] - 1]
     if not np.isnan(curves.values[:, :, [0, -1]]).any():
         return np.full(len(curves), curves.x[0]), np.full(len(curves), curves.x[-1])
-    seen = ~np.isnan(curves.values).all(axis=1)
+    seen = ~np.asarray(np.isnan(curves.values).all(axis=1))
     return curves.x[seen.argmax(axis=1)], curves.x[::-1][seen[:, ::-1].argmax(axis=1)]

@@ -66,7 +66,7 @@ def importance(model: RecipeModel, curves: AnyCurves, target: Target) -> tuple[A
     for channel, window in np.ndindex(effects.shape):
         varies = np.abs(deviations[..., channel, :])
         near = np.nanmean(varies[..., np.abs(position - window) < 1]) / (np.nanmean(varies) or 1)
-        effects[channel, window] /= np.sqrt(max(near, _LEAST_VARIATION))
+        effects[channel, window] /= max(float(near), _LEAST_VARIATION) ** 0.5
     return centres, effects / (effects.max() or 1.0)
 
 

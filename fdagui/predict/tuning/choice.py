@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fdagui.data import Array, Indices, InputError, Target
+from fdagui.data import Array, Indices, InputError, Mask, Target
 from fdagui.predict.design.groups import renumbered, totals
 from fdagui.predict.tuning.grid import ParameterGrid
 from fdagui.predict.validation.balance import class_offsets, curve_weights
@@ -54,7 +54,7 @@ def choose(
 def _for_classes(
     grid: ParameterGrid,
     scores: Array,
-    finite: Array,
+    finite: Mask,
     target: Target,
     groups: Indices,
     balanced: bool,
@@ -103,7 +103,7 @@ def _smaller(grid: ParameterGrid, best: int, losses: Array) -> Indices:
     return smaller
 
 
-def _about_as_good(excess: Array, groups: Indices, slack: float) -> Array:
+def _about_as_good(excess: Array, groups: Indices, slack: float) -> Mask:
     """`excess` is (settings, curves): each curve's loss, less that under the best setting."""
     mean = excess.mean(axis=1)
     centred = (excess - mean[:, None]).T

@@ -18,7 +18,7 @@ def is_balanced(target: Target, balance: Balance) -> bool:
     if not target.classes or balance != "auto":
         return bool(target.classes) and balance == "on"
     counts = np.sort(target.counts)[::-1]
-    smallest = counts[max(1, np.count_nonzero(counts >= _FEWEST_TO_LEARN) - 1)]
+    smallest = counts[max(1, int((counts >= _FEWEST_TO_LEARN).sum()) - 1)]
     return bool(counts[0] >= VERY_UNEQUAL * smallest)
 
 
