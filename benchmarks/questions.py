@@ -59,9 +59,12 @@ def against_spm1d():
         print(f"{by:10}  {error:20.1e}   {ours.threshold:9.3f} ({limit:.3f})   {regions} ({found})")
     theirs = seconds(lambda: tests[0][2].inference(0.05, iterations=10_000), 3)
     analyse = partial(fdagui.analyse, "differ", ground, by="condition")
-    for name, work in (("the test", analyse), ("with every view", lambda: analyse().complete())):
+    for name, work in (
+        ("10,000 permutations", analyse),
+        ("with every view", lambda: analyse().complete()),
+    ):
         ours = seconds(work, 7)
-        print(f"10,000 of {name}: {ours:.3f} s against {theirs:.2f} s, {theirs / ours:.0f}×")
+        print(f"{name}: {ours:.3f} s against {theirs:.2f} s, {theirs / ours:.0f}×")
 
 
 def wiggles(rng, count, channels=1):

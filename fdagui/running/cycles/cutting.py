@@ -26,6 +26,8 @@ from fdagui.recipes.text import validated
 from fdagui.running.cycles import marks
 
 _SHARE_BEFORE = 0.35
+# A peak sooner than this share of a cycle after a higher one is its echo, not a premature beat.
+_SOONEST = 0.45
 _MOST_SIDE_BY_SIDE = 64
 # A cycle this many times the usual length holds a pause or a missed mark.
 _TOO_LONG = 1.75
@@ -82,7 +84,7 @@ class Cutting(Method):
 
 class Marked(NamedTuple):
     recordings: Dataset
-    """Without any channel of events."""
+    """Without the channel or column of events."""
     channel: int
     """The one to show the marks on."""
     marks: list[Array]
@@ -113,6 +115,8 @@ def signals(data: Dataset) -> list[str]:
 
 def find_marks(data: Dataset, cutting: Cutting) -> Marked:
     name = cutting.signal
+    if cutting.at == "events" and not name and len(signals(data)) == 1:
+        [name] = signals(data)
     if name and name not in signals(data):
         raise unknown("channel, curve or column", name, signals(data))
     if cutting.at == "events" and not name:
@@ -123,7 +127,9 @@ def find_marks(data: Dataset, cutting: Cutting) -> Marked:
     if name in data.columns:
         if cutting.at != "events":
             raise InputError(f"'{name}' is a column, so it can only list the x of events.")
-        return Marked(data, 0, [_listed(cell, name) for cell in texts(data.columns[name])])
+        others = {other: cells for other, cells in data.columns.items() if other != name}
+        listed = [_listed(cell, name) for cell in texts(data.columns[name])]
+        return Marked(replace(data, columns=others), 0, listed)
     if name and name not in data.curves.axes.channels:
         data = _as_one_recording(data, name)
     channel = data.curves.axes.channels.index(name) if name else 0
@@ -166,6 +172,8 @@ def _marks(x: Array, values: Array, channel: int, cutting: Cutting) -> Array:
         found = x[:0]
     elif cutting.at in ("peaks", "troughs"):
         found = marks.peaks(x[seen], sign * y[seen], cutting.prominence)
+        usual = _SOONEST * float(np.median(np.diff(found))) if len(found) > 2 else 0
+        return marks.spaced(found, cutting.spacing or usual, sign * y[x.searchsorted(found)])
     else:
         level = None if cutting.level is None else sign * cutting.level
         found = marks.rises(x[seen], sign * y[seen], level)
@@ -198,7 +206,7 @@ def cycles_of(marked: Marked, cutting: Cutting) -> Dataset:
     added = {"recording": np.array(data.ids)[rows]} if len(data) > 1 else {}
     added |= {"start": np.array(starts), "duration": np.array(lengths)}
     taken = set(map(str.casefold, data.columns))
-    columns = {name: each[rows] for name, each in data.columns.items() if name != cutting.signal}
+    columns = {name: each[rows] for name, each in data.columns.items()}
     columns |= {f"cycle {name}" if name in taken else name: each for name, each in added.items()}
     ids = tuple(f"{data.ids[row]}_{number}" for row, number in zip(rows, numbers, strict=True))
     cycles = Dataset(

@@ -73,10 +73,12 @@ def events(x: Array, y: Array) -> Array:
     return np.asarray(x[(values != 0) & (np.diff(values, prepend=already) != 0)])
 
 
-def spaced(marks: Array, least: float) -> Array:
-    """Without those that follow a kept one too soon."""
-    kept: list[float] = []
-    for mark in marks.tolist():
-        if not kept or mark - kept[-1] >= least:
-            kept.append(mark)
-    return np.array(kept)
+def spaced(marks: Array, least: float, heights: Array | None = None) -> Array:
+    """Of marks that lie too close, the highest is kept, or else the first."""
+    kept = np.ones(len(marks), bool)
+    firsts, stops = marks.searchsorted(marks - least, "right"), marks.searchsorted(marks + least)
+    for k in range(len(marks)) if heights is None else np.argsort(-heights, kind="stable"):
+        if kept[k]:
+            kept[firsts[k] : stops[k]] = False
+            kept[k] = True
+    return marks[kept]
