@@ -29,8 +29,8 @@ from fdagui.storage.model_file import MODEL_SUFFIX, save_model, saving_notes
 from fdagui.storage.project import PROJECT_SUFFIX, Project, Run, save_project
 
 _METAVARS = {
-    "column": "COLUMN", "condition": "COLUMN=VALUE", "recipe": "TEXT", "steps": "TEXT",
-    "data": "DATA", "model": "MODEL", "int": "N", "float": "NUMBER",
+    "column": "COLUMN", "class": "CLASS", "condition": "COLUMN=VALUE", "recipe": "TEXT",
+    "steps": "TEXT", "data": "DATA", "model": "MODEL", "int": "N", "float": "NUMBER",
 }  # fmt: skip
 
 
@@ -136,7 +136,9 @@ def _write_files(args: Namespace, result: Result) -> None:
     faults: list[str] = []
     if args.save_project:
         with _writing(f"the project to {args.save_project}", faults) as monitor:
-            project = Project(result.data, tuple(map(Run, result.parts or (result,))))
+            # Rival recipes are runs of their own. Several targets stay together, with their model.
+            runs = result.parts if result.parts and result.details else (result,)
+            project = Project(result.data, tuple(map(Run, runs)))
             save_project(project, args.save_project, monitor)
     if args.save_model and result.models:
         with _writing(f"{next(iter(result.models))} to {args.save_model}", faults) as monitor:

@@ -29,7 +29,7 @@ from fdagui.data.tidy import check_size, check_unpacked, tidy_curves
 from fdagui.plugin import fields
 from fdagui.plugin.analysis import Analysis, Context, Experiment, Prepared
 from fdagui.plugin.compiled import compiled
-from fdagui.plugin.fits import Data, Fit, PredictorFit, Selection, TransformerFit
+from fdagui.plugin.fits import Data, Fit, Latent, PredictorFit, Selection, TransformerFit
 from fdagui.plugin.hooks import CONTRACT_VERSION, Candidate, Defaults, Preset, Shape, hookimpl
 from fdagui.plugin.later import Later
 from fdagui.plugin.methods import (
@@ -114,6 +114,7 @@ __all__ = [
     "Indices",
     "InputError",
     "IrregularCurves",
+    "Latent",
     "Later",
     "Layer",
     "LearnedPreprocessor",

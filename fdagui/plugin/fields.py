@@ -25,6 +25,11 @@ def column(
     return _field("column", default, help, place=place, holds=holds, flag=flag, caption=caption)
 
 
+def target_class(*, help: str, place: Place = "form", caption: str = "") -> Any:
+    """One of the classes of the column in `target`, or None."""
+    return _field("class", None, help, place=place, caption=caption)
+
+
 def condition(default: Any = None, *, help: str, place: Place = "form", caption: str = "") -> Any:
     """Text such as 'class=A,B', for `Dataset.matching`."""
     return _field("condition", default, help, place=place, caption=caption)

@@ -13,6 +13,17 @@ Data: TypeAlias = Curves | IrregularCurves | Array
 """What passes between steps. An array is features: (curves, features)."""
 
 
+class Latent(Record):
+    """The components in which a predictor is linear."""
+
+    scores: Array
+    """(curves, components)."""
+    loadings: Array
+    """(components, features)."""
+    weights: Array | None = None
+    """Likewise, where they differ from the loadings."""
+
+
 class Fit(Record):
     """A fitted step. Its answer for a curve must not depend on the other curves in the batch."""
 
@@ -32,6 +43,11 @@ class Fit(Record):
     def reference_levels(self) -> dict[str, float]:
         """For some of `profiles`, the level that matters, which is drawn as a line."""
         return {}
+
+    def latent(self, data: Any) -> Latent | None:
+        """For a predictor on components, given its training input. It gives the plots of scores,
+        loadings, weights and leverage."""
+        return None
 
     def pull_back(self, slopes: Array) -> Array | None:
         """For a linear step: a score's slopes along the inputs, from those along the outputs.

@@ -10,7 +10,9 @@ from fdagui.data import Goal, Record
 
 Value: TypeAlias = bool | int | float | str | None
 Conditions: TypeAlias = Mapping[str, tuple[Value, ...]]
-Role: TypeAlias = Literal["value", "column", "condition", "recipe", "steps", "data", "model"]
+Role: TypeAlias = Literal[
+    "value", "column", "class", "condition", "recipe", "steps", "data", "model"
+]
 Place: TypeAlias = Literal["form", "more", "shared", "command"]
 """Where the window offers an analysis's field: in its form; folded away under it; as the setting
 of that name which all questions share, such as `target` or `group`; or nowhere."""

@@ -13,6 +13,7 @@ from fdagui.predict.tuning.folds import FoldData, fit_folds
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.checks import Checks
 from fdagui.predict.validation.evidence import beats_guessing
+from fdagui.predict.validation.fixed_sets import rows_to_test
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut
 from fdagui.recipes.text import Recipe
@@ -34,6 +35,7 @@ def checks_for(
     def tuned_across(*groupings: Indices) -> HeldOut | None:
         groups = renumbered(reduce(merged, groupings)[positions])
         light = replace(fold_data, groups=groups, splits=(), blending=True, stage="Checking: ")
+        light = replace(light, refitting=False)
         fits = fit_folds(Recipe.parse(recipe), light, workers, 0)
         return in_training(labelled, fits.tuned.held_out, groups)
 
@@ -74,7 +76,8 @@ def _excluded(found: ValidatedRecipe) -> HeldOut | None:
     if not data.excluded or data.answers.get("excluded"):
         return None
     rows = np.intersect1d(data.excluded, design.rows)
-    rows = rows[data.matching(labelled.plan.test)[rows]] if labelled.plan.test else rows
+    if test := labelled.plan.test:
+        rows = rows[rows_to_test(data, test, labelled.plan.group)[rows]]
     given = data.target(target.name, target.goal)
     values = given.values[rows]
     if target.classes:
@@ -98,4 +101,5 @@ def _excluded(found: ValidatedRecipe) -> HeldOut | None:
     numbers[design.groups[design.positions(labelled.rows)]] = labelled.groups
     groups = numbers[design.groups[design.positions(rows[kept])]]
     outputs = prediction.outputs[usual]
-    return HeldOut(rows[kept], truth[kept], outputs, groups, True, labelled.balanced)
+    held_out = HeldOut(rows[kept], truth[kept], outputs, groups, True, labelled.balanced)
+    return replace(held_out, decided=prediction.likeliest[usual]) if target.classes else held_out

@@ -10,11 +10,12 @@ from fdagui.predict.design.structure import Design
 from fdagui.predict.model.coefficients import Coefficients, coefficients_of
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import RecipeModel
+from fdagui.predict.validation.all_scores import all_scores
 from fdagui.predict.validation.checks import Checks
 from fdagui.predict.validation.judgement import Judgement
 from fdagui.predict.validation.judging import judge
 from fdagui.predict.validation.labelled import LabelledCurves
-from fdagui.predict.validation.metrics import HeldOut, Score, scores
+from fdagui.predict.validation.metrics import HeldOut, Score
 from fdagui.predict.validation.settings import Plan
 from fdagui.resources import one_blas_thread
 
@@ -60,11 +61,26 @@ class ValidatedRecipe(Record):
 
     @cached_property
     def scores(self) -> dict[str, Score]:
-        return scores(self.held_out)
+        return all_scores(self.held_out)
 
     @property
     def metrics(self) -> dict[str, float]:
-        return {name: score.value for name, score in self.scores.items()}
+        fitted = {"rmsec": self.on_training.loss**0.5} if self.on_training else {}
+        return {name: score.value for name, score in self.scores.items()} | fitted
+
+    @cached_property
+    def on_training(self) -> HeldOut | None:
+        """For amounts: the final model on its own curves, which are not held out at all."""
+        if (fitted := self.final_fit.fitted) is None:
+            return None
+        labelled, at = self.labelled, self.labelled.training
+        return HeldOut(labelled.rows[at], labelled.target[at], fitted, labelled.groups[at], False)
+
+    @property
+    def threshold(self) -> float | None:
+        """The final model answers with the positive class from this probability up."""
+        decision = self.final_fit.decision
+        return decision.cut(len(self.labelled.target.classes)) if decision else None
 
     @property
     def intervals(self) -> dict[str, tuple[float, float]]:
@@ -72,7 +88,7 @@ class ValidatedRecipe(Record):
 
     @property
     def chance(self) -> dict[str, float]:
-        return {name: score.chance for name, score in self.scores.items()}
+        return {name: s.chance for name, s in self.scores.items() if not np.isnan(s.chance)}
 
     @property
     def loss(self) -> float:
@@ -99,8 +115,9 @@ class ValidatedRecipe(Record):
     @property
     def unlabelled_rows(self) -> Indices:
         """The rows of the data that have no target value, for the model to predict."""
-        data = self.labelled.data
-        return np.setdiff1d(np.arange(len(data)), [*self.labelled.rows, *data.excluded])
+        data, target = self.labelled.data, self.labelled.target
+        unknown = np.flatnonzero(~data.target(target.name, target.goal).known)
+        return np.setdiff1d(unknown, data.excluded)
 
     @cached_property
     def coefficients(self) -> Coefficients | None:

@@ -53,9 +53,11 @@ class Chain(Record):
     """Which of the study's `class_count` classes were in the training curves."""
     class_count: int
     sharpness: float = 1.0
-    """Scores are multiplied by this before the softmax."""
+    """Scores are multiplied by this: before the softmax, or beside covariates."""
     offsets: Array | None = None
     """Added to the predictor's scores, so that each class counts equally."""
+    effects: Array | None = None
+    """(terms, learned classes or 1): what the covariates add, after `sharpness`."""
 
     def __str__(self) -> str:
         return " | ".join(map(str, self.steps))
@@ -74,15 +76,21 @@ class Chain(Record):
         scores = np.asarray(scores, dtype=np.float64).reshape(len(data), -1)
         return scores if self.offsets is None else scores + self.offsets
 
-    def outputs(self, data: Data, start: int = 0) -> Array:
-        """Probabilities as (curves, classes), or numbers as (curves, 1)."""
-        return self.from_scores(self.scores(data, start))
+    def outputs(self, data: Data, start: int = 0, terms: Array | None = None) -> Array:
+        """Probabilities as (curves, classes), or numbers as (curves, 1).
 
-    def from_scores(self, scores: Array) -> Array:
+        Without the `terms` of their covariates, curves count as average in them.
+        """
+        return self.from_scores(self.scores(data, start), terms)
+
+    def from_scores(self, scores: Array, terms: Array | None = None) -> Array:
+        scores = scores * self.sharpness
+        if terms is not None and self.effects is not None:
+            scores = scores + terms @ self.effects
         if not self.class_count:
             return scores
         probabilities = np.zeros((len(scores), self.class_count))
-        probabilities[:, self.learned_classes] = softmax(scores * self.sharpness)
+        probabilities[:, self.learned_classes] = softmax(scores)
         return probabilities
 
     @property

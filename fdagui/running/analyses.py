@@ -8,6 +8,7 @@ from typing import Any
 
 import fdagui
 from fdagui.data import Dataset, InputError, unknown
+from fdagui.data.columns import cell_text
 from fdagui.plugin import Analysis, Result
 from fdagui.plugin.parameters import Parameter
 from fdagui.plugin.registry import registry
@@ -102,6 +103,8 @@ def _checked(parameter: Parameter, value: Any) -> Any:
         checked_recipe(value)
     elif parameter.role == "steps":
         parse_steps(value)
+    elif parameter.role == "class":
+        return cell_text(value)
     elif parameter.type == "choice" and isinstance(value, str):
         choices = {str(choice).lower(): choice for choice in parameter.choices}
         if value.lower() not in choices:

@@ -11,14 +11,21 @@ from fdagui.recipes.text import AUTO
 from fdagui.running.analyses import OnUpdate, analyse, checked_fields, filled_in, new_context
 
 
-def evaluate(data: Dataset, target: str, recipe: str = AUTO, **options: Any) -> Result:
-    """Validate one recipe, or Auto. The options are those of `compare`."""
+def evaluate(
+    data: Dataset, target: str | Sequence[str], recipe: str = AUTO, **options: Any
+) -> Result:
+    """Validate one recipe, or Auto. The options are those of `compare`.
+
+    Several targets give one result, with one model for all, and each target's among its `parts`.
+    """
+    if not isinstance(target, str) and len(target) > 1:
+        return analyse(Validate, data, target=list(target), recipe=recipe, **options)
     return compare(data, target, [recipe], **options)[0]
 
 
 def compare(
     data: Dataset,
-    target: str,
+    target: str | Sequence[str],
     recipes: Sequence[str],
     *,
     seed: int = 0,

@@ -9,9 +9,12 @@ from fdagui.data import Caution, Curves, Dataset, Indices, InputError, Target, c
 from fdagui.data.edits import included
 from fdagui.plugin import Analysis, Context, Model, Result, fields
 from fdagui.plugin.model import Card
+from fdagui.plugin.views import Cell
 from fdagui.predict.model.matching import Domain, onto
 from fdagui.predict.model.probes import probes_like
 from fdagui.predict.model.recipe_model import RecipeModel
+from fdagui.predict.several.model import SeveralModels
+from fdagui.predict.several.result import joined, named, overview_table
 from fdagui.predict.transfer.choosing import Choice, Standards, choose
 from fdagui.predict.transfer.findings import Findings
 from fdagui.predict.transfer.moved import Bridge, MovedModel, MovedNovelty
@@ -44,10 +47,16 @@ class Transfer(Analysis):
         return 0.05
 
     def run(self, data: Dataset, context: Context, /) -> Result:
-        model = self.model
+        if not isinstance(self.model, SeveralModels):
+            return self._move(self.model, data, context)
+        members = self.model.members.items()
+        moved = {n: named(self._move(each, data, context), n).with_cards() for n, each in members}
+        return _together(moved)
+
+    def _move(self, model: Model, data: Dataset, context: Context) -> Result:
         if type(model) not in (RecipeModel, MovedModel) or model.domain.x is None:  # type: ignore[attr-defined]
             raise InputError(
-                "Only a model that predicts one class or number from curves on one grid can be "
+                "Only a model that predicts classes or numbers from curves on one grid can be "
                 "moved to another instrument."
             )
         assert isinstance(model, RecipeModel)
@@ -103,6 +112,16 @@ class Transfer(Analysis):
         return rows
 
 
+def _together(moved: dict[str, Result]) -> Result:
+    rows: dict[str, dict[str, Cell]] = {n: {"Result": each.headline} for n, each in moved.items()}
+    table = overview_table("All targets", rows, "Each was moved by the methods that suit it.")
+    verdict = f"The models of {listing(moved, len(moved))} were moved to this instrument."
+    whole = joined(moved, list(moved.values()), [table], verdict)
+    results = [{"target": name, **each.summary} for name, each in moved.items()]
+    summary = {"targets": list(moved), "results": results}
+    return replace(whole, summary=summary, headline=f"{len(moved)} targets moved")
+
+
 def _new_curves(data: Dataset, rows: Indices, model: RecipeModel) -> tuple[Curves, Domain]:
     """On the new instrument's own grid, as far as the model needs it."""
     curves = usable_curves(data, rows)
@@ -130,8 +149,11 @@ def _means(values: Any, own_ids: list[str], ids: list[str]) -> Any:
 
 
 def _reference(model: RecipeModel, data: Dataset, old: Dataset, ids: list[str]) -> Any:
-    """The standards' own values of a numeric target, if either data set has them all."""
-    for each in () if model.target.classes else (data, old):
+    """The standards' own values of a numeric target, if either data set has them all.
+
+    Standards are compared as if average in any covariates, so there they have no reference.
+    """
+    for each in () if model.target.classes or model.covariates else (data, old):
         try:
             values = _means(
                 each.target(model.target.name, "regression").values, list(each.ids), ids
@@ -162,6 +184,7 @@ def _moved(
         novelty = MovedNovelty((), limits, model.novelty, bridge, choice.adjustment.correction)
     margin = model.margin and float(np.hypot(model.margin, student(len(standards.old) - 1) * error))
     card = model.card or Card(model.target.name)
+    covariates = model.covariates.names if model.covariates else ()
     return MovedModel(
         model.recipe,
         model.chains,
@@ -176,7 +199,13 @@ def _moved(
         model.calibrated
         or (None if target.classes else (target.values.min(), target.values.max())),
         real_examples=False,
-        card=replace(card, reads=domain.axes.between(*domain.span), date=Card("").date),
+        covariates=model.covariates,
+        decision=model.decision,
+        card=replace(
+            card,
+            reads=listing([domain.axes.between(*domain.span), *covariates], 20),
+            date=Card("").date,
+        ),
         old=model,
         bridge=bridge,
         adjustment=choice.adjustment,

@@ -50,7 +50,7 @@ def coefficients_of(model: RecipeModel) -> Coefficients | None:
     for weight, member in zip(model.combiner.weights, model.chains, strict=True):
         if (own := chain_slopes(member.steps, curves)) is None:
             return None
-        slopes += weight * own
+        slopes += weight * own * (1 if classes else member.sharpness)
     slopes = contrasts(slopes.T).T if classes else slopes
     # Where a point is not used at all, only rounding error is left.
     slopes[np.abs(slopes * steps) < 1e-13 * np.abs(slopes * steps).max()] = 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.data import AnyCurves, Array, Curves, Indices, Record, Target, within
+from fdagui.data import AnyCurves, Array, Curves, Indices, Record, Target, listing, within
 from fdagui.data.columns import is_numeric
 from fdagui.plugin import Card, Transformer
 from fdagui.plugin.view_helpers import representative
@@ -24,7 +24,8 @@ from fdagui.predict.model.novelty import novelty_of
 from fdagui.predict.model.probes import COUNT, probes_like
 from fdagui.predict.model.recipe_model import Blend, RecipeModel
 from fdagui.predict.model.shapes import Shapes
-from fdagui.predict.tuning.folds import RecipeFits
+from fdagui.predict.tuning.folds import RecipeFits, mixed
+from fdagui.predict.validation.decision import Decision
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut
 from fdagui.recipes.chain import Chain, FittedStep, transformed
@@ -44,6 +45,9 @@ class FinalFit(Record, saved_as="Fitted"):
     margin: float | None
     held_out: HeldOut | None = None
     """For numbers: what the margin was judged from."""
+    fitted: Array | None = None
+    """For numbers: its outputs for its own training curves."""
+    decision: Decision | None = None
 
     @classmethod
     def of(
@@ -56,14 +60,16 @@ class FinalFit(Record, saved_as="Fitted"):
         """Intervals come from the outer folds, but never from a fixed test set."""
         used = [int(i) for i in np.argsort(-weights, kind="stable") if weights[i] > 0]
         chains = tuple(all_fits[i].tuned.chain for i in used)
-        inner = [all_fits[i].tuned.held_out for i in used]
+        outputs = mixed(weights[used], [all_fits[i].tuned.held_out for i in used])
         training = labelled.training
         if labelled.target.classes:
-            return cls(chains, weights[used], None)
+            aim = labelled.aim
+            decision = aim.decision(labelled.target[training], outputs) if aim else None
+            return cls(chains, weights[used], None, decision=decision)
+        fitted = mixed(weights[used], [all_fits[i].fitted for i in used])
         if outer is None or not outer.overlapping:
-            if inner[0] is None:
-                return cls(chains, weights[used], None)
-            outputs = np.tensordot(weights[used], np.array(inner), 1)
+            if outputs is None:
+                return cls(chains, weights[used], None, fitted=fitted)
             # With many curves, tuning stops before every one has been held out.
             tested = ~np.isnan(outputs[:, 0])
             training, outputs = training[tested], outputs[tested]
@@ -71,7 +77,7 @@ class FinalFit(Record, saved_as="Fitted"):
             outer = HeldOut(labelled.rows[training], truth, outputs, groups, overlapping=True)
         errors = outer.predicted - outer.truth.values
         margin = constant_margin(errors, independent_errors(outer))
-        return cls(chains, weights[used], margin, outer)
+        return cls(chains, weights[used], margin, outer, fitted)
 
     def model(
         self, labelled: LabelledCurves, recipe: str, whole: bool = True, until: float = np.inf
@@ -101,7 +107,9 @@ class FinalFit(Record, saved_as="Fitted"):
                 self.margin,
                 novelty,
                 real_examples=False,
-                card=_card(target, domain),
+                covariates=labelled.covariates,
+                decision=self.decision,
+                card=_card(target, domain, labelled.plan.covariates),
                 reading=data.reading,
             )
             if not whole:
@@ -109,7 +117,8 @@ class FinalFit(Record, saved_as="Fitted"):
             hashes = fingerprints(given, [data.ids[row] for row in rows], domain.span)
             model = replace(model, fingerprints=np.unique(hashes))
             if not target.classes:
-                model = self._calibrated(model, curves, target, rows)
+                terms = labelled.terms.values[labelled.training] if labelled.terms else None
+                model = self._calibrated(model, curves, terms, target, rows)
             try:
                 groups = labelled.groups[labelled.training][sound]
                 return _measured(model, within(given, *domain.span), curves[sound], groups)
@@ -121,7 +130,12 @@ class FinalFit(Record, saved_as="Fitted"):
                 )
 
     def _calibrated(
-        self, model: RecipeModel, curves: AnyCurves, target: Target, rows: Indices
+        self,
+        model: RecipeModel,
+        curves: AnyCurves,
+        terms: Array | None,
+        target: Target,
+        rows: Indices,
     ) -> RecipeModel:
         """With its range, and how its errors grow with the level."""
         held_out = self.held_out
@@ -133,7 +147,7 @@ class FinalFit(Record, saved_as="Fitted"):
             predicted,
             held_out.truth.values,
             independent_errors(held_out),
-            lambda: model.outputs(curves)[np.searchsorted(rows, held_out.rows), 0],
+            lambda: model.outputs(curves, terms)[np.searchsorted(rows, held_out.rows), 0],
         )
         if growing:
             model = replace(model, margin=growing[0], growth=growing[1])
@@ -170,12 +184,12 @@ def _measured(
     return replace(model, drift=drift, usual_gaps=UsualGaps.of(given, model.bench))
 
 
-def _card(target: Target, domain: Domain) -> Card:
+def _card(target: Target, domain: Domain, covariates: Sequence[str]) -> Card:
     ends = float(target.values.min()), float(target.values.max())
     return Card(
         target.name,
         curves=len(target),
         range=None if target.classes else ends,
         classes=target.classes,
-        reads=domain.axes.between(*domain.span),
+        reads=listing([domain.axes.between(*domain.span), *covariates], 20),
     )

@@ -24,7 +24,9 @@ from fdagui.plugin import Bundle, Plot, Table, View, view_helpers
 from fdagui.plugin.model import Answers
 from fdagui.plugin.views import Section
 from fdagui.predict.validation import metrics, score_views
-from fdagui.predict.validation.verdict import headline
+from fdagui.predict.validation.all_scores import all_scores
+from fdagui.predict.validation.decision import Decision
+from fdagui.predict.validation.verdict import detection_text, headline
 
 
 class Prediction(Answers):
@@ -44,6 +46,7 @@ class Prediction(Answers):
     """The examples' target."""
     stopped_at: Array | None = None
     """For a model that stops early: the x at which each curve was decided; NaN if not yet."""
+    decision: Decision | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,6 +56,11 @@ class Prediction(Answers):
     @property
     def classes(self) -> tuple[str, ...]:
         return self.target.classes
+
+    @property
+    def likeliest(self) -> Indices:
+        """The position of each curve's class, by the model's threshold if it has one."""
+        return self.decision.classes(self.outputs) if self.decision else self.outputs.argmax(axis=1)
 
     @property
     def answered(self) -> Mask:
@@ -88,11 +96,14 @@ class Prediction(Answers):
         if self.classes:
             rows = rows[truth.values[rows] < len(self.classes)]
         known = Target(truth.name, truth.values[rows], self.classes)
-        return metrics.HeldOut(rows, known, self.outputs[rows], rows, False) if len(rows) else None
+        found = metrics.HeldOut(rows, known, self.outputs[rows], rows, False)
+        if self.decision:
+            found = replace(found, positive=self.decision.positive, decided=self.likeliest[rows])
+        return found if len(rows) else None
 
     @cached_property
     def scores(self) -> dict[str, metrics.Score]:
-        return metrics.scores(self.held_out) if self.held_out else {}
+        return all_scores(self.held_out) if self.held_out else {}
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -105,7 +116,8 @@ class Prediction(Answers):
         text = f"Predicted {self.target.name} for {share}"
         if doubted := int((self.marked & self.answered).sum()):
             text += f"; {counted(doubted, 'has', 'have')} a caution"
-        scored = f" Against the known values: {headline(self.scores)}." if self.scores else ""
+        scores = self.held_out and (detection_text(self.held_out) or headline(self.scores))
+        scored = f" Against the known values: {scores}." if scores else ""
         return f"{text}.{scored}"
 
     @cached_property
@@ -142,7 +154,7 @@ class Prediction(Answers):
     @cached_property
     def sections(self) -> tuple[Section, ...]:
         outputs = self.outputs[self.rows]
-        predicted = outputs.argmax(axis=1) if self.classes else outputs[:, 0]
+        predicted = self.likeliest[self.rows] if self.classes else outputs[:, 0]
         colour = Target(f"predicted {self.target.name}", predicted, self.classes)
         axes = self.examples.axes
         plots: list[View] = [
@@ -159,14 +171,17 @@ class Prediction(Answers):
         ]
         sections = [*super().sections, Section("Curves", tuple(plots), "curves")]
         if self.held_out:
-            views = score_views.score_table(self.scores), score_views.key_figure(self.held_out)
+            views = (
+                score_views.score_table(self.scores, self.held_out),
+                score_views.key_figure(self.held_out),
+            )
             sections.append(Section("Scores", views, "scores"))
         return tuple(sections)
 
     def _columns(self) -> dict[str, Column]:
         columns: dict[str, Column] = {"prediction": self.outputs[:, 0]}
         if self.classes:
-            likeliest = np.array(self.classes)[self.outputs.argmax(axis=1)]
+            likeliest = np.array(self.classes)[self.likeliest]
             columns["prediction"] = np.where(self.answered, likeliest, "")
             columns |= {f"p({name})": self.outputs[:, k] for k, name in enumerate(self.classes)}
         if (intervals := self.intervals) is not None:

@@ -1,7 +1,7 @@
 """A model: one or more fitted chains and a combiner, from raw curve to answer."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import KW_ONLY, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from fdagui.data import AnyCurves, Array, Curves, Dataset, Indices, InputError, Mask, Record, Target
 from fdagui.data.remarks import Caution, coded
 from fdagui.plugin import Model
+from fdagui.predict.covariates.columns import Covariates
 from fdagui.predict.model.drift import KINDS, Drift
 from fdagui.predict.model.fingerprints import fingerprints, recognised
 from fdagui.predict.model.gaps import Bench, UsualGaps
@@ -18,6 +19,7 @@ from fdagui.predict.model.matching import Domain, Matched
 from fdagui.predict.model.novelty import Novelty
 from fdagui.predict.model.prediction import Prediction
 from fdagui.predict.model.quantities import with_channels
+from fdagui.predict.validation.decision import Decision
 from fdagui.recipes.chain import Chain
 
 _COVER = 2.2
@@ -36,8 +38,8 @@ class Blend(Record):
 
     weights: Array
 
-    def combine(self, chains: tuple[Chain, ...], curves: AnyCurves) -> Array:
-        outputs = [chain.outputs(curves) for chain in chains]
+    def combine(self, chains: tuple[Chain, ...], curves: AnyCurves, terms: Array | None) -> Array:
+        outputs = [chain.outputs(curves, 0, terms) for chain in chains]
         return np.asarray(sum(w * each for w, each in zip(self.weights, outputs, strict=True)))
 
 
@@ -64,6 +66,9 @@ class RecipeModel(Model, saved_as="Model"):
     """Of the training curves."""
     real_examples: bool = True
     """As in files of format 1, and where a method refuses made-up curves."""
+    _: KW_ONLY
+    covariates: Covariates | None = None
+    decision: Decision | None = None
 
     def __repr__(self) -> str:
         return f"<Model of {self.target.name}: {self.description}>"
@@ -93,12 +98,20 @@ class RecipeModel(Model, saved_as="Model"):
     def keeps_curves(self) -> bool:
         return self.real_examples or any(s.fit.keeps_curves for c in self.chains for s in c.steps)
 
-    def outputs(self, curves: AnyCurves) -> Array:
-        """Probabilities or numbers, for curves that `domain` has matched."""
-        return self.combiner.combine(self.chains, curves)
+    def outputs(self, curves: AnyCurves, terms: Array | None = None) -> Array:
+        """Probabilities or numbers, for curves that `domain` has matched, before `decision`.
+
+        Without the `terms` of their covariates, curves count as average in them.
+        """
+        return self.combiner.combine(self.chains, curves, terms)
 
     def check_outputs(self) -> Array:
-        return self.outputs(self.examples)
+        if self.covariates is None:
+            return self.outputs(self.examples)
+        width = sum(len(each.centres) for each in self.covariates.columns)
+        return self.outputs(
+            self.examples, np.cos(np.outer(range(len(self.examples)), range(width)))
+        )
 
     def margin_at(self, levels: Array) -> Array | None:
         """Half the width of the 95% interval of a complete curve with each of these predictions."""
@@ -124,7 +137,7 @@ class RecipeModel(Model, saved_as="Model"):
 
         Where their names differ, `channels` gives the data's channel for each of the model's.
         """
-        data = self._as_dataset(new)
+        data = self.as_dataset(new)
         if channels:
             data = replace(data, curves=with_channels(data.curves, channels))
         prediction = self.assess_each(data)
@@ -139,6 +152,8 @@ class RecipeModel(Model, saved_as="Model"):
         """As `assess`, even if no curve gets an answer."""
         matched = self.domain.match(data.curves, self.usual_peak)
         costs, refused = self._gap_costs(matched, len(data))
+        lacking, beyond = self.covariates.faults(data) if self.covariates else ({}, [])
+        refused = lacking | refused
         kept = np.flatnonzero(~np.isin(matched.rows, list(refused)))
         rows = matched.rows[kept]
         curves = matched.curves if len(kept) == len(matched.rows) else matched.curves[kept]
@@ -146,7 +161,9 @@ class RecipeModel(Model, saved_as="Model"):
         unusual = np.zeros(len(data), dtype=bool)
         drifted = np.zeros((len(data), len(KINDS)), dtype=bool)
         if len(rows):
-            outputs[rows] = self.outputs(curves)
+            terms = self.covariates.terms(data).values[rows] if self.covariates else None
+            found = self.outputs(curves, terms)
+            outputs[rows] = self.decision.probabilities(found) if self.decision else found
             if self.novelty:
                 unusual[rows] = self.novelty.beyond(self.novelty.distances(curves))
             if self.drift and isinstance(curves, Curves):
@@ -160,7 +177,7 @@ class RecipeModel(Model, saved_as="Model"):
         cautions = [
             [refused[row]] if row in refused else matched.doubts[:] for row in range(len(data))
         ]
-        for marked, caution in self._marks(outputs, unusual, drifted, weakened):
+        for marked, caution in self._marks(outputs, unusual, drifted, weakened) + beyond:
             for row in rows[marked[rows]]:
                 cautions[row].append(caution)
         return Prediction(
@@ -173,6 +190,7 @@ class RecipeModel(Model, saved_as="Model"):
             rows,
             self.examples,
             self.target,
+            decision=self.decision,
             cautions=tuple(map(tuple, cautions)),
             batch_cautions=batch_cautions,
             notes=(
@@ -226,7 +244,7 @@ class RecipeModel(Model, saved_as="Model"):
                 marks.append((beyond, caution))
         return marks
 
-    def _as_dataset(self, values: Dataset | ArrayLike) -> Dataset:
+    def as_dataset(self, values: Dataset | ArrayLike) -> Dataset:
         if isinstance(values, Dataset):
             return values
         if self.domain.x is None:

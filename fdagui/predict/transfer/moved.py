@@ -54,8 +54,10 @@ class MovedModel(RecipeModel):
     def keeps_curves(self) -> bool:
         return self.old.keeps_curves
 
-    def outputs(self, curves: AnyCurves) -> Array:
+    def outputs(self, curves: AnyCurves, terms: Array | None = None) -> Array:
         moved = self.bridge.across(curves)
+        # The slope corrects the instrument, so it must not scale what the covariates add.
+        terms = None if terms is None else terms / self.adjustment.slope
         return self.adjustment.outputs(
-            lambda values: self.old.outputs(replace(moved, values=values)), moved.values
+            lambda values: self.old.outputs(replace(moved, values=values), terms), moved.values
         )

@@ -9,9 +9,10 @@ from fdagui.data import Array, Curves, Indices, InputError
 from fdagui.plugin import Candidate, Shape
 from fdagui.plugin.registry import registry
 from fdagui.predict.tuning.blend import InnerPredictions
-from fdagui.predict.tuning.folds import FoldData, RecipeFits, fit_folds
+from fdagui.predict.tuning.folds import FoldData, RecipeFits, fit_folds, mixed
 from fdagui.predict.validation.balance import curve_weights
 from fdagui.predict.validation.labelled import LabelledCurves
+from fdagui.predict.validation.metrics import HeldOut
 from fdagui.recipes.chain import width
 from fdagui.recipes.defaults import shared_range
 from fdagui.recipes.text import Recipe
@@ -73,12 +74,14 @@ def try_candidates(
         raise InputError(notes[-1] if notes else "No plugin offers recipes for Auto to try.")
 
 
-def blended_outputs(tried: Sequence[Tried], fold_data: FoldData) -> list[Array]:
-    """For each outer split, the test outputs of the blend that its own training curves chose."""
-    return [
-        np.tensordot(inner.weights(), [fits.folds[position].outputs for _, fits in tried], axes=1)
-        for position, inner in enumerate(_training_sets(tried, replace(fold_data, training=None)))
-    ]
+def blended_held_out(tried: Sequence[Tried], fold_data: FoldData, rows: Indices) -> HeldOut:
+    """Each outer split is predicted by the blend that its own training curves chose."""
+    outputs, inner = [], []
+    for position, each in enumerate(_training_sets(tried, replace(fold_data, training=None))):
+        weights, folds = each.weights(), [fits.folds[position] for _, fits in tried]
+        outputs.append(np.tensordot(weights, [fold.outputs for fold in folds], axes=1))
+        inner.append(mixed(weights, [fold.held_out for fold in folds]))
+    return fold_data.held_out(outputs, rows, inner)
 
 
 def final_weights(tried: Sequence[Tried], labelled: LabelledCurves) -> Array:

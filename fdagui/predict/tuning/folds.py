@@ -10,8 +10,13 @@ import numpy as np
 from fdagui.data import AnyCurves, Array, Indices, InputError, Target
 from fdagui.plugin import Cancelled, Selection, Task, Value
 from fdagui.plugin.task import Monitor
+from fdagui.predict.covariates.columns import Terms
+from fdagui.predict.covariates.joining import with_covariates
 from fdagui.predict.tuning.grid import ParameterGrid, parameter_grid
-from fdagui.predict.tuning.search import TunedChain, search
+from fdagui.predict.tuning.search import TunedChain, search, take
+from fdagui.predict.tuning.shared_grids import SharedGrids
+from fdagui.predict.validation.decision import Aim
+from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut
 from fdagui.predict.validation.splits import Split
 from fdagui.recipes.chain import Chain, width
@@ -35,6 +40,8 @@ class FoldFit:
     notes: tuple[str, ...]
     tuned: TunedChain | None
     """Kept for the final fit alone."""
+    fitted: Array | None = None
+    """A final fit's numbers for its own training curves, if they were asked for."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,10 @@ class RecipeFits:
     def tuned(self) -> TunedChain:
         assert self.final is not None and self.final.tuned is not None
         return self.final.tuned
+
+    @property
+    def fitted(self) -> Array | None:
+        return self.final.fitted if self.final else None
 
 
 @dataclass(frozen=True)
@@ -69,15 +80,63 @@ class FoldData:
     """Goes before each progress message."""
     balanced: bool = False
     """Whether each class counts equally, however rare."""
+    terms: Terms | None = None
+    """Of the covariates."""
+    aim: Aim | None = None
+    refitting: bool = False
+    """Whether a final fit of numbers also predicts its own curves."""
+    grids: SharedGrids | None = None
 
-    def held_out(self, outputs: Sequence[Array], rows: Indices) -> HeldOut:
-        """Each split's outputs, stacked. `rows` are the curves' rows in the Dataset."""
+    @classmethod
+    def of(cls, labelled: LabelledCurves, splits: Sequence[Split]) -> "FoldData":
+        aim = labelled.aim
+        return cls(
+            labelled.curves,
+            labelled.target,
+            labelled.groups,
+            labelled.plan.seed,
+            splits,
+            labelled.training,
+            # Inner predictions choose thresholds, and beside a fixed test set, rank recipes.
+            blending=bool(labelled.plan.test or (aim and aim.needs_inner)),
+            balanced=labelled.balanced,
+            terms=labelled.terms,
+            aim=aim,
+        )
+
+    def held_out(
+        self, outputs: Sequence[Array], rows: Indices, inner: Sequence[Array | None] = ()
+    ) -> HeldOut:
+        """Each split's outputs, stacked. `rows` are the curves' rows in the Dataset.
+
+        With an `aim`, each split decides by its own `inner` predictions.
+        """
         tested = np.concatenate([split.test for split in self.splits])
         truth, groups = self.target[tested], self.groups[tested]
         overlapping = len(self.splits) > 1
-        return HeldOut(
+        found = HeldOut(
             rows[tested], truth, np.concatenate(outputs), groups, overlapping, self.balanced
         )
+        if self.aim is None:
+            return found
+        shares, decided = [], []
+        for split, outer, own in zip(self.splits, outputs, inner, strict=True):
+            decision = self.aim.decision(self.target[split.train], own)
+            shares.append(decision.probabilities(outer))
+            decided.append(decision.classes(shares[-1]))
+        found = replace(found, outputs=np.concatenate(shares), positive=self.aim.positive)
+        return replace(found, decided=np.concatenate(decided))
+
+    def held_out_of(self, fits: RecipeFits, rows: Indices) -> HeldOut:
+        folds = fits.folds
+        return self.held_out([f.outputs for f in folds], rows, [f.held_out for f in folds])
+
+
+def mixed(weights: Array, outputs: Sequence[Array | None]) -> Array | None:
+    """The weighted sum of several models' outputs, unless one has none."""
+    if any(each is None for each in outputs):
+        return None
+    return np.tensordot(weights, np.array(outputs), axes=1)
 
 
 @contextmanager
@@ -109,9 +168,10 @@ def fit_folds(recipe: Recipe, fold_data: FoldData, workers: Workers, units: floa
     shared = training is not None and len(splits) == 1 and len(splits[0].train) == len(training)
     task = Task(fold_data.seed, monitor=workers.monitor)
     with failures_named(recipe):
-        grid = parameter_grid(recipe, fold_data.curves, task)
+        grids = fold_data.grids
+        grid = grids.grid(recipe, task) if grids else parameter_grid(recipe, fold_data.curves, task)
         # The grid has the curves, and each job its own split.
-        light = replace(fold_data, curves=fold_data.curves[:0], splits=())
+        light = replace(fold_data, curves=fold_data.curves[:0], splits=(), grids=None)
         jobs = [
             FoldJob(grid, light, split, shared, f"Fold {number} of {len(splits)}")
             for number, split in enumerate(splits, 1)
@@ -147,14 +207,28 @@ def run_fold(job: FoldJob, monitor: Monitor, units: float) -> FoldFit:
     task = Task(fold_data.seed, fold_data.groups[split.train], monitor)
     # A final model of numbers needs held-out errors for its prediction intervals.
     keep = fold_data.blending or (job.final and not fold_data.target.classes)
-    known = fold_data.target[split.train]
-    tuned = search(grid, split.train, known, task, units, keep, fold_data.balanced)
+    known, terms, balanced = fold_data.target[split.train], fold_data.terms, fold_data.balanced
+    if terms is None:
+        tuned = search(grid, split.train, known, task, units, keep, balanced)
+    else:
+        tuned = with_covariates(
+            lambda target: search(grid, split.train, target, task, 0, True, balanced),
+            known,
+            terms[split.train],
+            balanced,
+        )
+        monitor.advance(units)
     branch, chain = grid.branches[tuned.best[0]], tuned.chain
-    outputs: Array = np.empty((0, chain.class_count or 1))
-    if len(split.test):
-        outputs = chain.outputs(branch.data[split.test], len(branch.steps))
-    notes = (*task.notes, *_capped(chain))
-    return FoldFit(outputs, tuned.held_out, chain.selection, notes, tuned if job.final else None)
+
+    def outputs(rows: Indices) -> Array:
+        if not len(rows):
+            return np.empty((0, chain.class_count or 1))
+        own = None if terms is None else terms.values[rows]
+        return chain.outputs(take(branch.data, rows), len(branch.steps), own)
+
+    notes, final = (*task.notes, *_capped(chain)), tuned if job.final else None
+    fitted = outputs(split.train) if final and fold_data.refitting and not known.classes else None
+    return FoldFit(outputs(split.test), tuned.held_out, chain.selection, notes, final, fitted)
 
 
 def _capped(chain: Chain) -> Iterator[str]:

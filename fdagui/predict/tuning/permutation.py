@@ -6,7 +6,7 @@ import numpy as np
 
 from fdagui.data import Array, Indices, Target
 from fdagui.plugin.task import Monitor
-from fdagui.predict.tuning.auto import blended_outputs, candidates_for, try_candidates
+from fdagui.predict.tuning.auto import blended_held_out, candidates_for, try_candidates
 from fdagui.predict.tuning.folds import FoldData, failures_named, fit_folds
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.recipes.chain import width
@@ -26,29 +26,27 @@ def _shuffled_loss(
     labelled: LabelledCurves, recipe: Recipe | None, number: int, monitor: Monitor, units: float
 ) -> float:
     rng = np.random.default_rng([labelled.plan.seed, 2, number])
-    values = labelled.target.values.copy()
+    # Covariates stay with their target, so that only the curves lose their link to it.
+    terms, values = labelled.terms, labelled.target.values
+    known = values[:, None] if terms is None else np.column_stack([values, terms.values])
+    _, firsts, kinds = np.unique(known, axis=0, return_index=True, return_inverse=True)
     for side in (labelled.training, np.setdiff1d(np.arange(len(values)), labelled.training)):
         if len(side):
-            values[side] = shuffled(labelled.target[side], labelled.groups[side], rng).values
-    target = replace(labelled.target, values=values)
-    stage = f"Permutation {number + 1} of {labelled.plan.permutations}: "
-    fold_data = FoldData(
-        labelled.curves,
-        target,
-        labelled.groups,
-        labelled.plan.seed,
-        labelled.splits(target),
-        None,
-        stage=stage,
-        balanced=labelled.balanced,
+            kinds[side] = shuffled(Target("", kinds[side]), labelled.groups[side], rng).values
+    target = labelled.target[firsts[kinds]]
+    fold_data = replace(
+        FoldData.of(labelled, labelled.splits(target)),
+        target=target,
+        terms=terms and terms[firsts[kinds]],
+        training=None,
+        stage=f"Permutation {number + 1} of {labelled.plan.permutations}: ",
     )
     alone = Workers(monitor, threaded=False)
     if recipe:
-        outputs = [fold.outputs for fold in fit_folds(recipe, fold_data, alone, units).folds]
-    else:
-        tried = list(try_candidates(candidates_for(labelled)[0], fold_data, alone, units, []))
-        outputs = blended_outputs(tried, fold_data)
-    return fold_data.held_out(outputs, labelled.rows).loss
+        fits = fit_folds(recipe, fold_data, alone, units)
+        return fold_data.held_out_of(fits, labelled.rows).loss
+    tried = list(try_candidates(candidates_for(labelled)[0], fold_data, alone, units, []))
+    return blended_held_out(tried, fold_data, labelled.rows).loss
 
 
 def shuffled(target: Target, groups: Indices, rng: np.random.Generator) -> Target:

@@ -28,6 +28,8 @@ class TunedChain:
     losses: Array | None
     """The inner loss of every setting, in the shape of the grid."""
     best: tuple[int, ...]
+    scores: Array | None = None
+    """The predictor's own scores behind `held_out`, for the curves that have one."""
 
 
 def search(
@@ -80,7 +82,7 @@ def search(
         chain = replace(chain, sharpness=float(fit_sharpness(own.T[None], target.values)[0]))
     task.monitor.advance(refit_units)
     held_out = _spread(chain, scores, tested) if keep_held_out else None
-    return TunedChain(chain, held_out, losses, best)
+    return TunedChain(chain, held_out, losses, best, scores)
 
 
 def take(data: Data, rows: Indices) -> Data:

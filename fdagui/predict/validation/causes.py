@@ -149,6 +149,7 @@ def restore_excluded(found: Judgement, excluded: HeldOut | None, must_count: boo
         truth=Target(truth.name, np.append(truth.values, again.truth.values), truth.classes),
         outputs=np.vstack([basis.outputs, again.outputs]),
         groups=np.append(basis.groups, again.groups),
+        decided=np.append(basis.predicted, again.predicted) if truth.classes else None,
     )
     which = counted(size, "excluded curve that looks", "excluded curves that look")
     reason = f"With the {which} like the others, the score is {short_score(both)}."

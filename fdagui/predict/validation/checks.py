@@ -5,7 +5,7 @@ from fdagui.predict.validation.metrics import HeldOut
 
 
 class Checks(Record):
-    """All but `excluded` come from the folds that tune a model, and so are a little optimistic."""
+    """The first four come from the folds that tune a model, and so are a little optimistic."""
 
     naive: HeldOut | None = None
     """With the design ignored."""
@@ -17,3 +17,5 @@ class Checks(Record):
     """Beside a fixed test set: the training curves, with their groups kept whole."""
     excluded: HeldOut | None = None
     """The final model on the excluded curves that are not unusual."""
+    covariates_alone: HeldOut | None = None
+    """On the validation's own splits, without the curves."""

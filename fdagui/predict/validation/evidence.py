@@ -27,7 +27,7 @@ def beats_guessing(held_out: HeldOut, tuned: bool = False) -> bool:
         r2 = found.get("r2")
         left = math.log(max(1 - r2.value, 1e-30)) if r2 else 0
         return bool(r2 and left + reach * (math.log(max(1 - r2.low, 1e-30)) - left) < 0)
-    counted = "auc" if held_out.balanced else "accuracy"
+    counted = "auc" if held_out.balanced or held_out.positive is not None else "accuracy"
     return any(
         score.value - reach * (score.value - score.low) > score.chance
         for name, score in found.items()

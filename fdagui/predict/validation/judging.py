@@ -7,6 +7,7 @@ import numpy as np
 from fdagui.data import Mask, Question, counted, listing
 from fdagui.data.amounts import read_amounts
 from fdagui.data.columns import is_numeric
+from fdagui.predict.covariates.added_value import Gain
 from fdagui.predict.design import wording
 from fdagui.predict.design.candidates import marked_test_sets
 from fdagui.predict.design.groups import groups_per_class
@@ -20,6 +21,8 @@ from fdagui.predict.validation.causes import (
     restore_excluded,
 )
 from fdagui.predict.validation.checks import Checks
+from fdagui.predict.validation.decision import fewest_to_reach
+from fdagui.predict.validation.detection import rates
 from fdagui.predict.validation.evidence import (
     beats_guessing,
     holds_within,
@@ -43,7 +46,8 @@ def judge(labelled: LabelledCurves, held_out: HeldOut, checks: Checks) -> Judgem
     if design and found.evidence == "unclear" and _shows_within_batches(found.basis, design):
         found.evidence = "clear"
         found.reasons.append("There are few batches, but the predictions hold inside them too.")
-    if design:
+    adds = _compare_with_covariates(found, labelled, held_out, checks)
+    if design and adds:
         compare_with_naive(found, labelled, design, checks)
         if found.evidence == "clear":
             look_for_other_causes(found, labelled, design, checks)
@@ -51,6 +55,7 @@ def judge(labelled: LabelledCurves, held_out: HeldOut, checks: Checks) -> Judgem
     check_lengths(found, labelled)
     restore_excluded(found, checks.excluded, labelled.data.answers.get("excluded") is False)
     _check_errors(found)
+    _check_threshold(found, labelled)
     _name_limits(found, labelled)
     _offer_test_set(found, labelled)
     return found
@@ -66,6 +71,43 @@ def judge_design(labelled: LabelledCurves, predicts: bool) -> Judgement:
     _count_samples(found)
     check_lengths(found, labelled)
     return found
+
+
+def _compare_with_covariates(
+    found: Judgement, labelled: LabelledCurves, held_out: HeldOut, checks: Checks
+) -> bool:
+    """False where a good score is the covariates' alone, and so no evidence for the curves."""
+    if (alone := checks.covariates_alone) is None:
+        return True
+    counted_ones = np.flatnonzero(np.isin(held_out.rows, found.basis.rows))
+    kept = counted_ones if len(counted_ones) else np.arange(len(held_out.rows))
+    gain, names = Gain(held_out[kept], alone[kept]), labelled.plan.covariates
+    found.reasons.append(gain.text(names))
+    if gain.is_clear or found.evidence == "unclear":
+        return True
+    found.evidence = "unclear"
+    text = f"The score may be due to {listing(names)} alone: the curves add nothing clear."
+    found.caution("covariates_suffice", text)
+    return False
+
+
+def _check_threshold(found: Judgement, labelled: LabelledCurves) -> None:
+    aim, basis = labelled.aim, found.basis
+    if aim is None or basis.positive is None or not (wanted := aim.sensitivity or aim.specificity):
+        return
+    name, truth = "sensitivity" if aim.sensitivity else "specificity", labelled.target
+    side = (truth.values == aim.positive) == bool(aim.sensitivity)
+    samples = len(np.unique(labelled.groups[labelled.training][side[labelled.training]]))
+    if samples < (needed := fewest_to_reach(wanted)):
+        text = (
+            f"A threshold for a {name} of {wanted * 100:g}% takes at least {needed} independent "
+            f"samples {'of' if aim.sensitivity else 'other than'} {truth.classes[aim.positive]} "
+            f"to set, and there are {samples}."
+        )
+        found.caution("threshold_uncertain", text)
+    elif (reached := rates(basis, aim.positive).get(name)) and reached.high < wanted:
+        text = f"The {name} on held-out curves is clearly below the {wanted * 100:g}% wanted."
+        found.caution("threshold_missed", text)
 
 
 def _count_samples(found: Judgement) -> None:

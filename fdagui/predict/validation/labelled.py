@@ -17,9 +17,10 @@ from fdagui.data import (
     listing,
     within,
 )
-from fdagui.data.columns import is_numeric
+from fdagui.data.columns import is_missing, is_numeric
 from fdagui.data.remarks import Note
 from fdagui.data.target import evident_goal
+from fdagui.predict.covariates.columns import Covariates, Terms
 from fdagui.predict.design import wording
 from fdagui.predict.design.groups import groups_per_class, renumbered
 from fdagui.predict.design.length import Lengths, telling_lengths
@@ -27,6 +28,8 @@ from fdagui.predict.design.measure import design_of
 from fdagui.predict.design.structure import Design
 from fdagui.predict.validation import splits
 from fdagui.predict.validation.balance import is_balanced
+from fdagui.predict.validation.decision import Aim
+from fdagui.predict.validation.fixed_sets import is_kennard_stone, rows_to_test
 from fdagui.predict.validation.settings import Plan
 from fdagui.predict.validation.splits import Split
 from fdagui.recipes.defaults import usable_curves
@@ -54,6 +57,17 @@ class LabelledCurves(Record, saved_as="Study"):
     """Set if a record's length goes with the target."""
     balanced: bool = False
     """Whether each class counts equally."""
+    covariates: Covariates | None = None
+    shared_tests: tuple[Indices, ...] = ()
+    """The rows of `data` that each split tests, where other targets have the same splits."""
+
+    @cached_property
+    def terms(self) -> Terms | None:
+        return self.covariates.terms(self.data)[self.rows] if self.covariates else None
+
+    @property
+    def aim(self) -> Aim | None:
+        return Aim.of(self.plan, self.target, self.balanced)
 
     @cached_property
     def curves(self) -> AnyCurves:
@@ -72,6 +86,9 @@ class LabelledCurves(Record, saved_as="Study"):
 
     def splits(self, target: Target | None = None) -> list[Split]:
         """The outer splits, stratified by the real target or by a shuffled one."""
+        if self.shared_tests and target is None:
+            tested = (np.isin(self.rows, test) for test in self.shared_tests)
+            return [Split(np.flatnonzero(~t), np.flatnonzero(t)) for t in tested if t.any()]
         target = self.target if target is None else target
         if self.plan.test:
             return [Split(self.training, np.setdiff1d(np.arange(len(self.rows)), self.training))]
@@ -88,7 +105,8 @@ class LabelledCurves(Record, saved_as="Study"):
         """Such as '5-fold cross-validation'."""
         if self.plan.test:
             tested = counted(len(self.rows) - len(self.training), "curve")
-            return f"a fixed test set of {tested} ({self.plan.test})"
+            rule = "left over by Kennard–Stone" if is_kennard_stone(self.plan.test) else ""
+            return f"a fixed test set of {tested} ({rule or self.plan.test})"
         scheme, size = self.plan.scheme()
         count = int(self.groups.max()) + 1
         if scheme == "loo":
@@ -112,7 +130,7 @@ def prepare(
     """
     rows, everyone, notes = _labelled(data, plan, goals)
     target = present_classes(everyone[rows])[0]
-    in_test = data.matching(plan.test) if plan.test else np.zeros(len(data), dtype=bool)
+    in_test = rows_to_test(data, plan.test, plan.group) if plan.test else np.zeros(len(data), bool)
     training = np.flatnonzero(~in_test[rows])
     if plan.test and len(training) in (0, len(rows)):
         side = "test" if len(training) else "learn from"
@@ -136,9 +154,10 @@ def prepare(
         given = data.curves if len(training) == len(data) else data.curves[rows[training]]
         lengths = telling_lengths(given, known)
     if balanced := is_balanced(known, plan.balance):
+        common = "equally common" if plan.positive is None else "as common as in training"
         text = (
             "Each class counts equally in tuning, in the decision and in the headline. "
-            "Probabilities assume that the classes are equally common."
+            f"Probabilities assume that the classes are {common}."
         )
         notes.append(Note("balanced", text))
     return LabelledCurves(
@@ -153,6 +172,7 @@ def prepare(
         design,
         Lengths(None, stretched=True) if lengths and stretched else lengths,
         balanced,
+        Covariates.of(data, plan.covariates, rows[training]) if plan.covariates else None,
     )
 
 
@@ -197,8 +217,17 @@ def _labelled(
                 f"({data.named(unlabelled)}): left out of training and scoring, and predicted.",
             )
         )
-    rows = np.flatnonzero(included & target.known)
-    return rows, target, notes
+    usable = included & target.known
+    for covariate in plan.covariates:
+        if covariate == name:
+            raise InputError(f"'{name}' is the target, so it cannot be a covariate too.")
+        if len(gaps := np.flatnonzero(usable & is_missing(data.columns[covariate]))):
+            usable[gaps] = False
+            text = f"{counted(len(gaps), 'curve')} ({data.named(gaps)}): left out."
+            notes.append(Note("missing_covariate", f"No value of '{covariate}' for {text}"))
+            if not usable.any():
+                raise InputError(f"No curve has both '{name}' and the covariate '{covariate}'.")
+    return np.flatnonzero(usable), target, notes
 
 
 def _is_mostly_numbers(data: Dataset, name: str) -> bool:

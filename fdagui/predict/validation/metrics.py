@@ -1,8 +1,10 @@
 """Scores, their 95% intervals, and what guessing would score, all from held-out predictions."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fdagui.data import Array, Indices, Record, Target
 from fdagui.predict.validation.balance import curve_weights
@@ -31,13 +33,20 @@ class HeldOut(Record):
     """False for a single test set."""
     balanced: bool = False
     """Whether each class counts equally in `loss`, and in the headline."""
+    positive: int | None = None
+    """The class to find, if the user named one."""
+    decided: Indices | None = None
+    """The answers, where they need not be the likeliest classes."""
 
     def __getitem__(self, kept: Indices) -> "HeldOut":
         parts = self.rows[kept], self.truth[kept], self.outputs[kept], self.groups[kept]
-        return HeldOut(*parts, self.overlapping, self.balanced)
+        decided = None if self.decided is None else self.decided[kept]
+        return HeldOut(*parts, self.overlapping, self.balanced, self.positive, decided)
 
     @property
-    def predicted(self) -> Array:
+    def predicted(self) -> NDArray[Any]:
+        if self.decided is not None:
+            return self.decided
         predicted: Array = self.outputs.argmax(axis=1) if self.truth.classes else self.outputs[:, 0]
         return predicted
 
@@ -61,7 +70,7 @@ class HeldOut(Record):
     def confusion(self) -> Indices:
         """True classes down, predicted classes across."""
         count = len(self.truth.classes)
-        pairs = self.truth.values * count + self.outputs.argmax(axis=1)
+        pairs = self.truth.values * count + self.predicted
         return np.bincount(pairs, minlength=count**2).reshape(count, count)
 
     def samples(self, among: Indices | slice = slice(None)) -> float:

@@ -1,31 +1,39 @@
 """Views of held-out predictions: scores, confusion, ROC curves, residuals and mistakes."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from fdagui.data import Array, Dataset, Indices
 from fdagui.plugin import Band, Bars, Layer, Line, Marks, Plot, Points, Table, View
+from fdagui.plugin.picker import Pick, Picker
 from fdagui.plugin.view_helpers import Probabilities, table_of
 from fdagui.plugin.views import Cell
-from fdagui.predict.validation import metrics
+from fdagui.predict.explain.diagnosis import class_table
+from fdagui.predict.validation import detection, metrics
 from fdagui.predict.validation.metrics import HeldOut, Score
 from fdagui.predict.validation.verdict import METRIC_NAMES
 
 _LARGEST_ERRORS = 10
 
 
-def score_table(scores: Mapping[str, Score]) -> Table:
-    caption = (
-        "Recall, precision and AUC are means over the classes." if "accuracy" in scores else ""
-    )
+def score_table(scores: Mapping[str, Score], held_out: HeldOut | None = None) -> Table:
+    """The main scores. Others have tables of their own."""
+    names, caption = ["rmse", "r2", "mae", "bias", "rpd"], ""
+    if held_out and held_out.positive is not None:
+        names = ["sensitivity", "specificity", "ppv", "npv", "auc", "brier"]
+        caption = f"The positive class is {held_out.truth.classes[held_out.positive]}."
+    elif "accuracy" in scores:
+        names = ["accuracy", "recall", "precision", "auc"]
+        caption = "Recall, precision and AUC are means over the classes."
     return Table(
         "Scores on held-out curves",
         ("Measure", "Score", "95% from", "95% to", "Guessing"),
         tuple(
             (METRIC_NAMES[name], s.value, s.low, s.high, s.chance)
-            for name, s in scores.items()
-            if name != "balanced_accuracy"
+            for name in names
+            if (s := scores.get(name))
         ),
         caption,
     )
@@ -39,6 +47,13 @@ def by_curve(held_out: HeldOut) -> tuple[Indices, Indices, Array]:
     totals = np.zeros((len(rows), held_out.outputs.shape[1]))
     np.add.at(totals, position, held_out.outputs)
     return rows, first, totals / tests[:, None]
+
+
+def answers_by_curve(held_out: HeldOut) -> Indices:
+    """Each curve's class. Where each fold has its own threshold, repeats vote."""
+    if held_out.decided is not None:
+        held_out = replace(held_out, outputs=np.eye(len(held_out.truth.classes))[held_out.decided])
+    return np.asarray(by_curve(held_out)[2].argmax(axis=1))
 
 
 def key_figure(held_out: HeldOut) -> View:
@@ -83,7 +98,8 @@ def roc(held_out: HeldOut) -> list[View]:
     layers: list[Layer] = [
         Line(np.array([0.0, 1]), np.array([0.0, 1]), "guessing", None, dashed=True)
     ]
-    for k in classes[1:] if len(classes) == 2 else classes:
+    chosen = [k for k in classes if k == held_out.positive]
+    for k in chosen or (classes[1:] if len(classes) == 2 else classes):
         scores, positive = held_out.outputs[:, k], truth.values == k
         order = np.argsort(-scores, kind="stable")
         corners = np.append(np.diff(scores[order]) != 0, True)
@@ -92,15 +108,35 @@ def roc(held_out: HeldOut) -> list[View]:
         label = f"{truth.classes[k]} (AUC {metrics.two_class_auc(scores, positive):.3f})"
         layers.append(Line(alarms, hits, label, int(k)))
     caption = "Each class against the rest, as the threshold on its probability moves."
-    plot = Plot("ROC curve", "false positive rate", "true positive rate", tuple(layers), caption)
+    picks: list[Pick] = []
+    if len(layers) == 2 and isinstance(line := layers[1], Line):
+        sought = int(line.colour or 0)
+        picks = _sensitivities(line, truth.classes[sought])
+        found = detection.rates(held_out, sought)
+        at = np.array([1 - found["specificity"].value]), np.array([found["sensitivity"].value])
+        layers.append(Points(*at, "the threshold in use", None))
+        caption = f"For {truth.classes[sought]}, as the threshold on its probability moves."
+    labels = "false positive rate (1 − specificity)", "true positive rate (sensitivity)"
+    plot = Picker("ROC curve", *labels, tuple(layers), caption, key="roc", picks=tuple(picks))
     return [plot] if len(classes) else []
+
+
+def _sensitivities(curve: Line, positive: str) -> list[Pick]:
+    """Each is an aim for the folds. A threshold read off this curve would flatter the model."""
+    picks = []
+    for share in (step / 100 for step in range(5, 100)):
+        alarms = float(curve.x[np.searchsorted(curve.y, share)])
+        settings = {"positive": positive, "sensitivity": share, "specificity": None}
+        text = f"Aim for a sensitivity of {share:.0%} (specificity about {1 - alarms:.0%})"
+        picks.append(Pick(alarms, share, text, settings))
+    return picks
 
 
 def error_views(
     held_out: HeldOut, data: Dataset, margin_at: Callable[[Array], Array | None]
 ) -> list[View]:
     if held_out.truth.classes:
-        return [_class_table(held_out), *_always_wrong(held_out, data)]
+        return [class_table(held_out), *_always_wrong(held_out, data)]
     name, residuals = held_out.truth.name, held_out.predicted - held_out.truth.values
     ends = np.array([held_out.predicted.min(), held_out.predicted.max()])
     layers: list[Layer] = [
@@ -138,44 +174,20 @@ def error_views(
     ]
 
 
-def _class_table(held_out: HeldOut) -> Table:
-    truth = held_out.truth
-    cells: list[tuple[Cell, ...]] = []
-    members = [np.flatnonzero(truth.values == k) for k in range(len(truth.classes))]
-    for k, (recall, precision) in enumerate(zip(*metrics.per_class(held_out), strict=True)):
-        row: list[Cell] = [truth.classes[k], len(np.unique(held_out.rows[members[k]]))]
-        for share, among in (
-            (recall, members[k]),
-            (precision, np.flatnonzero(held_out.predicted == k)),
-        ):
-            row += (
-                [float(share), *held_out.interval(share, held_out.samples(among))]
-                if len(among)
-                else [None] * 3
-            )
-        cells.append(tuple(row))
-    return Table(
-        "By class",
-        ("Class", "Curves", "Recall", "95% from", "95% to", "Precision", "95% from", "95% to"),
-        tuple(cells),
-        "Recall is the share of a class that was found; precision, the share of its predictions "
-        "that were right.",
-        rows=tuple((held_out.rows[among],) for among in members),
-    )
-
-
 def _always_wrong(held_out: HeldOut, data: Dataset) -> list[View]:
     truth = held_out.truth
     rows, first, outputs = by_curve(held_out)
     tests = np.bincount(held_out.rows)[rows]
     never_right = ~np.isin(rows, held_out.rows[held_out.losses == 0])
     wrong = np.flatnonzero(never_right & (tests >= min(2, tests.max())))
-    wrong = wrong[np.argsort(-outputs[wrong].max(axis=1), kind="stable")]
+    answers = answers_by_curve(held_out)
+    wrong = wrong[np.argsort(-outputs[wrong, answers[wrong]], kind="stable")]
+    said = answers[wrong]
     columns: dict[str, list[Cell]] = {
         "id": [data.ids[row] for row in rows[wrong]],
         "true class": [truth.classes[k] for k in truth.values[first][wrong]],
-        "predicted": [truth.classes[k] for k in outputs[wrong].argmax(axis=1)],
-        "probability": outputs[wrong].max(axis=1).tolist(),
+        "predicted": [truth.classes[k] for k in said],
+        "probability": outputs[wrong, said].tolist(),
     }
     title, caption = "Misclassified", "Each was held out once. The surest mistakes come first."
     if tests.max() > 1:

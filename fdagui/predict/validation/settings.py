@@ -21,11 +21,17 @@ class Plan(Record, version=2):
     repeats: int = 1
     seed: int = 0
     test: str | None = None
-    """COLUMN=VALUE: a fixed test set instead of `cv`."""
+    """COLUMN=VALUE or kennard-stone:N: a fixed test set instead of `cv`."""
     group: str | None = None
     """A column; None measures the design; 'none' keeps only identical curves together."""
     permutations: int = 0
     balance: Balance = "auto"
+    covariates: tuple[str, ...] = ()
+    positive: str | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
+    """One of these two may be what the threshold on the positive class is to reach."""
+    subgroups: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.goal not in (None, "classification", "regression"):
@@ -40,6 +46,13 @@ class Plan(Record, version=2):
             if not low <= getattr(self, name) <= high:
                 raise InputError(f"{name} must be from {low} to {high:,}.")
         self.scheme()
+        wanted = [each for each in (self.sensitivity, self.specificity) if each is not None]
+        if len(wanted) > 1:
+            raise InputError("One threshold can aim for a sensitivity or a specificity, not both.")
+        if wanted and not 0 < wanted[0] < 1:
+            raise InputError("A wanted sensitivity or specificity is between 0 and 1, as in 0.9.")
+        if wanted and self.positive is None:
+            raise InputError("A threshold needs the class to find: give the positive class too.")
 
     def scheme(self) -> tuple[Scheme, int]:
         """The kind of validation, and its number of folds or of test curves."""

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fdagui.data import counted
+from fdagui.data import counted, listing
 from fdagui.plugin.result import Evidence
 from fdagui.plugin.views import shown
 from fdagui.predict.validation import metrics
+from fdagui.predict.validation.detection import rates
 from fdagui.predict.validation.metrics import HeldOut, Score
 
 METRIC_NAMES = {
@@ -21,6 +22,14 @@ METRIC_NAMES = {
     "mae": "MAE",
     "bias": "Bias",
     "rpd": "RPD",
+    "sep": "SEP",
+    "slope": "Slope",
+    "intercept": "Intercept",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "PPV",
+    "npv": "NPV",
+    "brier": "Brier score",
 }
 _UNBALANCED = 2.0
 """The ratio of largest to smallest class from which plain accuracy can flatter."""
@@ -69,20 +78,49 @@ def headline(scores: Mapping[str, Score], balanced: bool = False) -> str:
     return f"{score_text(scores, balanced)}; guessing: {guessing}"
 
 
+def detection_text(held_out: HeldOut, in_full: bool = False) -> str:
+    """Such as 'sensitivity 91% (80–97%), specificity 84% (78–89%)', if a class is to be found."""
+    found = {} if held_out.positive is None else rates(held_out, held_out.positive)
+    if held_out.positive is None or not {"sensitivity", "specificity"} <= set(found):
+        return ""
+    (hit, hits), (rest, rests) = (
+        (percent(found[name].value), _percent_range(found[name]))
+        for name in ("sensitivity", "specificity")
+    )
+    if not in_full:
+        return f"sensitivity {hit} ({hits}), specificity {rest} ({rests})"
+    return (
+        f"the sensitivity for {held_out.truth.classes[held_out.positive]} is {hit} (95% interval "
+        f"{hits}) and the specificity {rest} ({rests})"
+    )
+
+
+def _area(score: Score) -> str:
+    return f"{score.value:.2f} ({score.low:.2f}–{score.high:.2f})"
+
+
 def verdict(
-    held_out: HeldOut, evidence: Evidence, reasons: Sequence[str], p_value: float | None
+    held_out: HeldOut,
+    evidence: Evidence,
+    reasons: Sequence[str],
+    p_value: float | None,
+    covariates: Sequence[str] = (),
 ) -> str:
     found, name = metrics.scores(held_out), held_out.truth.name
+    others = listing(covariates)
+    claim = f"the curves add to {others} in predicting" if covariates else "this model predicts"
     opening = {
-        "clear": f"The curves predict {name}",
-        "unclear": f"There is no clear evidence that this model predicts {name}",
+        "clear": f"The curves{f', with {others},' if covariates else ''} predict {name}",
+        "unclear": f"There is no clear evidence that {claim} {name}",
         "doubtful": f"Whether the curves predict {name} depends on how the experiment was run",
     }[evidence]
     samples, curves = len(np.unique(held_out.groups)), len(np.unique(held_out.rows))
     tested = "held-out curves"
     if samples < curves:
         tested += f" from {counted(samples, 'independent sample')}"
-    if held_out.truth.classes:
+    if said := detection_text(held_out, True):
+        figures = f"on {tested}, {said}; the AUC is {_area(found['auc'])}"
+    elif held_out.truth.classes:
         figures = _class_figures(held_out, found, tested)
     else:
         score = found["rmse"]
@@ -109,7 +147,7 @@ def _class_figures(held_out: HeldOut, scores: Mapping[str, Score], tested: str) 
     if held_out.balanced:
         figures = f"with every class weighted equally, {figures}"
         if area := scores.get("auc"):
-            figures += f"; the AUC is {area.value:.2f} ({area.low:.2f}–{area.high:.2f})"
+            figures += f"; the AUC is {_area(area)}"
     elif counts.max() >= _UNBALANCED * counts.min():
         equal = scores["balanced_accuracy"]
         figures += (

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from fdagui.plugin import Array, Regressor, Target, Task, View, tuned
+from fdagui.plugin import Array, Latent, Regressor, Target, Task, View, tuned
 from fdagui_builtin.numerics.linear import LinearFit, column_means, nested_predictions
 from fdagui_builtin.numerics.principal import (
     PrincipalComponents,
@@ -21,6 +21,10 @@ class PcrFit(LinearFit):
 
     def views(self, features: Array, target: Target) -> list[View]:
         return [explained_plot("principal", self.explained, target)]
+
+    def latent(self, features: Array) -> Latent:
+        principal = principal_components(features, len(self.explained))
+        return Latent(principal.scores(features), principal.modes)
 
 
 class Pcr(Regressor):

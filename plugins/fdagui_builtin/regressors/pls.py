@@ -8,8 +8,8 @@ import numpy as np
 from fdagui.plugin import (
     Array,
     Bars,
+    Latent,
     Plot,
-    Points,
     Predictor,
     Regressor,
     Target,
@@ -32,22 +32,12 @@ class PlsFit(LinearFit):
         return {"VIP": 1.0}
 
     def views(self, features: Array, target: Target) -> list[View]:
-        size = len(self.components)
-        if not size:
-            return []
-        explained = explained_plot("PLS", self.components.explained(), target)
-        if size == 1:
-            return [explained]
-        first, second = self.components.scores(features).T[:2]
-        scores = Plot(
-            "PLS scores",
-            "component 1",
-            "component 2",
-            (Points(first, second, colour=target, rows=np.arange(len(target))),),
-            "The components were fitted to these curves' targets, so the pattern is clearer here "
-            "than it will be for new curves.",
-        )
-        return [explained, scores]
+        explained = self.components.explained()
+        return [explained_plot("PLS", explained, target)] if len(explained) else []
+
+    def latent(self, features: Array) -> Latent:
+        pls = self.components
+        return Latent(pls.scores(features), pls.loadings, pls.weights)
 
 
 class PartialLeastSquares(Predictor):

@@ -1,0 +1,1 @@
+"""Columns such as age or temperature that join the curves as predictors."""

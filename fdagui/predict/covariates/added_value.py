@@ -1,0 +1,82 @@
+"""What the curves add to the covariates alone, on the same splits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fdagui.data import Array, listing
+from fdagui.predict.covariates.effects import fit_effects
+from fdagui.predict.tuning.folds import FoldData
+from fdagui.predict.validation.balance import curve_weights
+from fdagui.predict.validation.labelled import LabelledCurves, present_classes
+from fdagui.predict.validation.metrics import HeldOut, scores, student
+from fdagui.predict.validation.verdict import short_score
+
+_LEVEL = 0.01
+"""Stricter than 5%, since curves that only reflect a covariate can still improve on its fit."""
+
+
+def covariates_alone(labelled: LabelledCurves, fold_data: FoldData) -> HeldOut | None:
+    if (terms := fold_data.terms) is None:
+        return None
+    outputs: list[Array] = []
+    inner: list[Array | None] = []
+    for split in fold_data.splits:
+        target, learned = present_classes(fold_data.target[split.train])
+        weights = curve_weights(target, fold_data.balanced)
+        effects = fit_effects(None, terms[split.train], target, weights)
+        # A class that this training set lacks has no probability.
+        spread = np.eye(len(fold_data.target.classes))[learned] if target.classes else np.eye(1)
+        outputs.append(effects.outputs(terms[split.test]) @ spread)
+        inner.append(effects.fitted @ spread)
+    return fold_data.held_out(outputs, labelled.rows, inner)
+
+
+@dataclass(frozen=True)
+class Gain:
+    """Clark and West's test for nested models: where the curves move a prediction away from that
+    of the covariates alone, do they move it towards the truth?"""
+
+    both: HeldOut
+    alone: HeldOut
+
+    @cached_property
+    def p_value(self) -> float:
+        """One-sided, and 1 unless the curves also lower the squared error."""
+        from scipy.special import stdtr
+
+        both, truth = self.both, self.both.truth
+        weights = curve_weights(truth, both.balanced)
+        before, after = (truth.matrix - _as_fitted(each) for each in (self.alone, both))
+        degrees = len(np.unique(both.groups)) - 1
+        if degrees < 1 or weights @ (before**2 - after**2).sum(axis=1) <= 0:
+            return 1.0
+        towards = (before * (before - after)).sum(axis=1) * weights
+        t = towards.mean() * student(degrees) / max(both.margin(towards), 1e-300)
+        return float(stdtr(degrees, -t))
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p_value < _LEVEL
+
+    def text(self, names: tuple[str, ...]) -> str:
+        p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
+        finding = f"a clear gain ({p_value})" if self.is_clear else "which is no clear gain"
+        return (
+            f"From {listing(names)} alone, the score is {_score(self.alone)}; with the curves, "
+            f"{_score(self.both)}, {finding}."
+        )
+
+
+def _as_fitted(held_out: HeldOut) -> Array:
+    """Classes that count equally are judged by probabilities that assume as much."""
+    if not held_out.balanced or held_out.positive is None:
+        return held_out.outputs
+    even = held_out.outputs / np.maximum(held_out.truth.counts, 1)
+    return np.asarray(even / even.sum(axis=1, keepdims=True))
+
+
+def _score(held_out: HeldOut) -> str:
+    area = scores(held_out).get("auc")
+    return f"an AUC of {area.value:.2f}" if area else short_score(held_out)

@@ -1,0 +1,51 @@
+"""Covariates in any recipe: they join its held-out scores, inside each training set."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from fdagui.data import InputError, Target
+from fdagui.predict.covariates.columns import Terms
+from fdagui.predict.covariates.effects import Effects, fit_effects
+from fdagui.predict.tuning.search import TunedChain
+from fdagui.predict.validation.balance import curve_weights
+from fdagui.predict.validation.labelled import present_classes
+
+_WORTH_A_REFIT = 0.05
+"""Of the mean squared error that is left."""
+
+
+def with_covariates(
+    tune: Callable[[Target], TunedChain], target: Target, terms: Terms, balanced: bool
+) -> TunedChain:
+    """`tune` searches the recipe's settings for a target, and keeps its inner scores."""
+    first, effects = _joined(tune(target), target, terms, balanced)
+    if target.classes or effects is None:
+        return first
+    # To the curves' model, what the covariates explain is noise: it learns better without.
+    explained = terms.values @ effects.coefficients[:, 0]
+    if explained.var() < _WORTH_A_REFIT * np.exp(effects.deviance / len(target)) / len(target):
+        return first
+    second, refit = _joined(
+        tune(replace(target, values=target.values - explained)), target, terms, balanced
+    )
+    return second if refit and refit.deviance < effects.deviance else first
+
+
+def _joined(
+    tuned: TunedChain, target: Target, terms: Terms, balanced: bool
+) -> tuple[TunedChain, Effects | None]:
+    chain = tuned.chain
+    if len(chain.learned_classes) == 1:
+        return tuned, None
+    if tuned.scores is None or tuned.held_out is None:
+        raise InputError("There are too few independent samples to use covariates.")
+    tested = np.flatnonzero(~np.isnan(tuned.held_out[:, 0]))
+    known = present_classes(target)[0][tested]
+    effects = fit_effects(tuned.scores, terms[tested], known, curve_weights(known, balanced))
+    offsets = effects.intercepts / effects.slope + (0 if chain.offsets is None else chain.offsets)
+    chain = replace(chain, sharpness=effects.slope, offsets=offsets, effects=effects.coefficients)
+    held_out = tuned.held_out.copy()
+    held_out[np.ix_(tested, chain.learned_classes if target.classes else [0])] = effects.fitted
+    return replace(tuned, chain=chain, held_out=held_out), effects

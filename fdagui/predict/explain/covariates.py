@@ -1,0 +1,65 @@
+"""Views of what the covariates do, and of what the curves add to them."""
+
+import numpy as np
+
+from fdagui.data import Array, listing
+from fdagui.plugin import Table, View
+from fdagui.plugin.views import Cell
+from fdagui.predict.covariates.added_value import Gain
+from fdagui.predict.validated import ValidatedRecipe
+from fdagui.predict.validation.all_scores import all_scores
+from fdagui.predict.validation.verdict import METRIC_NAMES
+
+
+def covariate_views(result: ValidatedRecipe) -> list[View]:
+    alone = result.checks.covariates_alone
+    if alone is None:
+        return []
+    before, names = all_scores(alone), result.labelled.plan.covariates
+    rates = ("sensitivity", "specificity") if alone.positive is not None else ("accuracy", "recall")
+    cells = tuple(
+        (METRIC_NAMES[name], *(end for s in pair for end in (s.value, s.low, s.high)))
+        for name in ("rmse", "r2", "mae", "auc", "brier", *rates)
+        if name in before and (pair := (before[name], result.scores[name]))
+    )
+    interval = "95% from", "95% to"
+    table = Table(
+        f"What the curves add to {listing(names)}",
+        ("Measure", "Covariates alone", *interval, "With the curves", *interval),
+        cells,
+        f"Both were tested on the same splits. {Gain(result.held_out, alone).text(names)}",
+        key="added_value",
+    )
+    return [table, *_effects(result)]
+
+
+def _effects(result: ValidatedRecipe) -> list[View]:
+    covariates, fitted = result.labelled.covariates, result.final_fit
+    assert covariates is not None
+    classes = [result.labelled.target.classes[k] for k in fitted.chains[0].learned_classes]
+    if any(chain.effects is None for chain in fitted.chains):
+        return []
+    effects = np.tensordot(fitted.weights, np.array([each.effects for each in fitted.chains]), 1)
+    header, unit = [f"Effect on {result.labelled.target.name}"], "Each is added to the prediction"
+    if classes:
+        sought = result.labelled.aim
+        base = int(len(classes) == 2 and sought is not None and sought.positive == 0)
+        effects = np.delete(effects - effects[:, [base]], base, axis=1)
+        header = [f"{name} against {classes[base]}" for name in classes if name != classes[base]]
+        unit = "Each is an odds ratio"
+    rows: list[tuple[str, Array]] = []
+    for each in covariates.columns:
+        own, effects = np.split(effects, [len(each.centres)])
+        for level, effect in list(zip(each.levels, own - own[0], strict=False))[1:]:
+            rows.append((f"{each.name} = {level}, against {each.levels[0]}", effect))
+        if not each.levels:
+            rows.append((f"{each.name}, per unit", own[0] / each.scale))
+        if not each.levels and own[1:].any():
+            centre = f"{each.centres[0]:.6g}"
+            rows.append((f"({each.name} − {centre})², per unit", own[1] / each.scale**2))
+    cells: list[tuple[Cell, ...]] = [
+        (name, *(np.exp(effect) if classes else effect).tolist()) for name, effect in rows
+    ]
+    blend = " They are means over the blend's members." * (len(fitted.chains) > 1)
+    caption = f"{unit}, in the final model, with the curve held the same.{blend}"
+    return [Table("Effects of the covariates", ("Term", *header), tuple(cells), caption)]

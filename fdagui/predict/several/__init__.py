@@ -1,0 +1,1 @@
+"""Several targets in one run, one report and one model."""
