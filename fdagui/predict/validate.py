@@ -11,13 +11,13 @@ from fdagui.plugin import Cancelled, Context, Result
 from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
 from fdagui.predict.checking import checks_for, in_training
-from fdagui.predict.covariates.added_value import covariates_alone
 from fdagui.predict.explain.results import result_of, result_so_far
 from fdagui.predict.explain.tuning import tuning_plots
 from fdagui.predict.model.final_fit import FinalFit
 from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.several.sharing import on_shared_splits, shared_grids
 from fdagui.predict.tuning import auto
+from fdagui.predict.tuning.covariates_alone import covariates_alone
 from fdagui.predict.tuning.folds import FoldData, RecipeFits, fit_folds, mixed
 from fdagui.predict.tuning.permutation import shuffled_losses
 from fdagui.predict.validated import ValidatedRecipe

@@ -119,7 +119,7 @@ def _together(moved: dict[str, Result]) -> Result:
     whole = joined(moved, list(moved.values()), [table], verdict)
     results = [{"target": name, **each.summary} for name, each in moved.items()]
     summary = {"targets": list(moved), "results": results}
-    return replace(whole, summary=summary, headline=f"{len(moved)} targets moved")
+    return replace(whole, summary=summary)
 
 
 def _new_curves(data: Dataset, rows: Indices, model: RecipeModel) -> tuple[Curves, Domain]:

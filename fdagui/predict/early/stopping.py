@@ -28,7 +28,7 @@ class StoppingModel(RecipeModel):
         )
         return f"{self.recipe} at {counted(len(self.stages), 'time')}, stopping once {certainty}"
 
-    def outputs(self, curves: AnyCurves) -> Array:
+    def outputs(self, curves: AnyCurves, terms: Array | None = None) -> Array:
         staged = np.array(
             [stage.outputs(within(curves, *stage.domain.span)) for stage in self.stages]
         )

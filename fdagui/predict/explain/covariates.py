@@ -5,9 +5,9 @@ import numpy as np
 from fdagui.data import Array, listing
 from fdagui.plugin import Table, View
 from fdagui.plugin.views import Cell
-from fdagui.predict.covariates.added_value import Gain
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.all_scores import all_scores
+from fdagui.predict.validation.gain import Gain
 from fdagui.predict.validation.verdict import METRIC_NAMES
 
 
@@ -17,7 +17,7 @@ def covariate_views(result: ValidatedRecipe) -> list[View]:
         return []
     before, names = all_scores(alone), result.labelled.plan.covariates
     rates = ("sensitivity", "specificity") if alone.positive is not None else ("accuracy", "recall")
-    cells = tuple(
+    cells: tuple[tuple[Cell, ...], ...] = tuple(
         (METRIC_NAMES[name], *(end for s in pair for end in (s.value, s.low, s.high)))
         for name in ("rmse", "r2", "mae", "auc", "brier", *rates)
         if name in before and (pair := (before[name], result.scores[name]))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fdagui.data import Array
-from fdagui.plugin import Data, Line, Marks, Plot, Points, View, view_helpers
+from fdagui.data import Array, Curves, IrregularCurves
+from fdagui.plugin import Data, Layer, Line, Marks, Plot, Points, View, view_helpers
 from fdagui.plugin.views import Cell
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.score_views import by_curve
@@ -20,11 +20,10 @@ def leverage_views(result: ValidatedRecipe, chain: Chain, data: Data) -> list[Vi
     fitted, last = result.on_training, chain.steps[-1]
     if fitted is None or len(fitted.rows) < 6:
         return []
-    features = as_input(last.method, data)
-    features = features if isinstance(features, np.ndarray) else getattr(features, "flat", None)
-    if features is None:
+    if isinstance(data, IrregularCurves):
         return []
-    latent = last.fit.latent(features)
+    latent = last.fit.latent(as_input(last.method, data))
+    features = data.as_features() if isinstance(data, Curves) else data
     scores = _principal_scores(features) if latent is None else latent.scores
     own = latent is not None and len(result.final_fit.chains) == 1
     if own and (terms := result.labelled.terms) is not None and chain.effects is not None:
@@ -58,7 +57,7 @@ def leverage_views(result: ValidatedRecipe, chain: Chain, data: Data) -> list[Vi
     odd = odd[np.argsort(-np.abs(scaled[odd]), kind="stable")]
     named = set(odd[:_MOST_NAMED].tolist())
     ends = np.array([0, max(leverage.max(), min(limit, 1))])
-    layers = (
+    layers: tuple[Layer, ...] = (
         *(Line(ends, np.full(2, side * _RESIDUAL_LIMIT), "", None, True) for side in (-1, 1)),
         *([Marks(np.array([limit]), ("3 × mean",))] if limit < 1 else []),
         Points(

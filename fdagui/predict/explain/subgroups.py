@@ -10,9 +10,9 @@ from fdagui.plugin import Table, View
 from fdagui.plugin.views import Cell
 from fdagui.predict.design.groups import by_column, count, crossed, leaders, means, renumbered
 from fdagui.predict.design.wording import source
-from fdagui.predict.explain.diagnosis import with_interval
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.all_scores import all_scores
+from fdagui.predict.validation.class_views import with_interval
 from fdagui.predict.validation.metrics import HeldOut
 from fdagui.predict.validation.verdict import METRIC_NAMES
 

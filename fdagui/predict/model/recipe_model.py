@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from fdagui.data import AnyCurves, Array, Curves, Dataset, Indices, InputError, Mask, Record, Target
 from fdagui.data.remarks import Caution, coded
 from fdagui.plugin import Model
-from fdagui.predict.covariates.columns import Covariates
 from fdagui.predict.model.drift import KINDS, Drift
 from fdagui.predict.model.fingerprints import fingerprints, recognised
 from fdagui.predict.model.gaps import Bench, UsualGaps
@@ -19,6 +18,7 @@ from fdagui.predict.model.matching import Domain, Matched
 from fdagui.predict.model.novelty import Novelty
 from fdagui.predict.model.prediction import Prediction
 from fdagui.predict.model.quantities import with_channels
+from fdagui.predict.validation.covariates import Covariates
 from fdagui.predict.validation.decision import Decision
 from fdagui.recipes.chain import Chain
 

@@ -81,7 +81,7 @@ class SeveralAnswers(Answers):
 
     @property
     def answered(self) -> Mask:
-        return np.any([each.answered for each in self.predictions.values()], axis=0)
+        return np.asarray(np.any([each.answered for each in self.predictions.values()], axis=0))
 
     @property
     def verdict(self) -> str:

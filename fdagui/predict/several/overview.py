@@ -7,9 +7,9 @@ from fdagui.data import listing
 from fdagui.plugin import Result, Section, Text, View
 from fdagui.plugin.views import Cell
 from fdagui.predict.explain.calibration import ERROR_NAMES, prediction_sets
-from fdagui.predict.explain.diagnosis import with_interval
 from fdagui.predict.several.result import joined, overview_table
 from fdagui.predict.validated import ValidatedRecipe
+from fdagui.predict.validation.class_views import with_interval
 from fdagui.predict.validation.score_views import key_figure
 from fdagui.predict.validation.verdict import METRIC_NAMES, number
 
@@ -40,11 +40,10 @@ def overview(chosen: dict[str, Result], parts: Sequence[Result]) -> Result:
     models = "\n".join(f"{name}: {each.description}" for name, each in chosen.items())
     views: list[View] = [table, Text("Models", models)]
     whole = joined(chosen, parts, views, " ".join(findings))
-    names = listing(chosen, len(chosen))
     return replace(
         whole,
         further=(Section("Held-out predictions", tuple(figures), "targets"),),
-        title=f"Predicting {names} from {whole.data.name}",
+        title=f"Predicting {listing(chosen, len(chosen))} from {whole.data.name}",
         name=listing(chosen, 4),
         printed=(table,),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from fdagui.data import listing
 from fdagui.plugin import Later, Result, Table, View
@@ -21,8 +22,11 @@ def joined(
     results = list(chosen.values())
     found = {each.evidence for each in results}
 
+    def made(result: Result, monitor: Monitor) -> Any:
+        return now(next(iter(result.models.values())), monitor)
+
     def model(monitor: Monitor) -> SeveralModels:
-        return SeveralModels.of([now(next(iter(r.models.values())), monitor) for r in results])
+        return SeveralModels.of([made(each, monitor) for each in results])
 
     return Result(
         results[0].data,

@@ -10,11 +10,11 @@ import numpy as np
 from fdagui.data import AnyCurves, Array, Indices, InputError, Target
 from fdagui.plugin import Cancelled, Selection, Task, Value
 from fdagui.plugin.task import Monitor
-from fdagui.predict.covariates.columns import Terms
-from fdagui.predict.covariates.joining import with_covariates
+from fdagui.predict.tuning.covariate_joining import with_covariates
 from fdagui.predict.tuning.grid import ParameterGrid, parameter_grid
 from fdagui.predict.tuning.search import TunedChain, search, take
 from fdagui.predict.tuning.shared_grids import SharedGrids
+from fdagui.predict.validation.covariates import Terms
 from fdagui.predict.validation.decision import Aim
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut

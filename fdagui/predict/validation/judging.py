@@ -7,7 +7,6 @@ import numpy as np
 from fdagui.data import Mask, Question, counted, listing
 from fdagui.data.amounts import read_amounts
 from fdagui.data.columns import is_numeric
-from fdagui.predict.covariates.added_value import Gain
 from fdagui.predict.design import wording
 from fdagui.predict.design.candidates import marked_test_sets
 from fdagui.predict.design.groups import groups_per_class
@@ -29,6 +28,7 @@ from fdagui.predict.validation.evidence import (
     is_ahead,
     too_few,
 )
+from fdagui.predict.validation.gain import Gain
 from fdagui.predict.validation.judgement import Judgement
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.metrics import HeldOut, scores

@@ -20,7 +20,6 @@ from fdagui.data import (
 from fdagui.data.columns import is_missing, is_numeric
 from fdagui.data.remarks import Note
 from fdagui.data.target import evident_goal
-from fdagui.predict.covariates.columns import Covariates, Terms
 from fdagui.predict.design import wording
 from fdagui.predict.design.groups import groups_per_class, renumbered
 from fdagui.predict.design.length import Lengths, telling_lengths
@@ -28,6 +27,7 @@ from fdagui.predict.design.measure import design_of
 from fdagui.predict.design.structure import Design
 from fdagui.predict.validation import splits
 from fdagui.predict.validation.balance import is_balanced
+from fdagui.predict.validation.covariates import Covariates, Terms
 from fdagui.predict.validation.decision import Aim
 from fdagui.predict.validation.fixed_sets import is_kennard_stone, rows_to_test
 from fdagui.predict.validation.settings import Plan

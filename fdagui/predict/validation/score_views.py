@@ -10,8 +10,8 @@ from fdagui.plugin import Band, Bars, Layer, Line, Marks, Plot, Points, Table, V
 from fdagui.plugin.picker import Pick, Picker
 from fdagui.plugin.view_helpers import Probabilities, table_of
 from fdagui.plugin.views import Cell
-from fdagui.predict.explain.diagnosis import class_table
 from fdagui.predict.validation import detection, metrics
+from fdagui.predict.validation.class_views import class_table
 from fdagui.predict.validation.metrics import HeldOut, Score
 from fdagui.predict.validation.verdict import METRIC_NAMES
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fdagui.data import Array, Target
-from fdagui.predict.covariates.columns import Terms
+from fdagui.predict.validation.covariates import Terms
 from fdagui.recipes.probabilities import softmax
 
 _LEAST_SLOPE = 1e-4

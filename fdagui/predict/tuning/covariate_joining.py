@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from fdagui.data import InputError, Target
-from fdagui.predict.covariates.columns import Terms
-from fdagui.predict.covariates.effects import Effects, fit_effects
+from fdagui.predict.tuning.covariate_effects import Effects, fit_effects
 from fdagui.predict.tuning.search import TunedChain
 from fdagui.predict.validation.balance import curve_weights
+from fdagui.predict.validation.covariates import Terms
 from fdagui.predict.validation.labelled import present_classes
 
 _WORTH_A_REFIT = 0.05
@@ -47,5 +47,7 @@ def _joined(
     offsets = effects.intercepts / effects.slope + (0 if chain.offsets is None else chain.offsets)
     chain = replace(chain, sharpness=effects.slope, offsets=offsets, effects=effects.coefficients)
     held_out = tuned.held_out.copy()
-    held_out[np.ix_(tested, chain.learned_classes if target.classes else [0])] = effects.fitted
+    held_out[np.ix_(tested, chain.learned_classes if target.classes else np.arange(1))] = (
+        effects.fitted
+    )
     return replace(tuned, chain=chain, held_out=held_out), effects

@@ -69,7 +69,7 @@ class Covariate(Record):
         both = np.column_stack([values, np.clip(values, *self.range)]) - self.centres[0]
         both /= self.scale
         both[:, 1] = both[:, 1] ** 2 - 1
-        return np.nan_to_num(both[:, : len(self.centres)])
+        return np.asarray(np.nan_to_num(both[:, : len(self.centres)]))
 
     def _level(self, cell: str) -> float:
         hits = cells_with(self.levels, cell)

@@ -1,1 +1,0 @@
-"""Columns such as age or temperature that join the curves as predictors."""
