@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from fdagui.figures.appearance import restyled
@@ -31,6 +32,13 @@ class RunQueue:
         self._running: tuple[RunEntry, BackgroundJob[Result]] | None = None
         workspace.runs_changed.connect(self._drop_removed)
         workspace.answered.connect(self._ask_again)
+        workspace.selection.picked.connect(self._ask_with)
+
+    def _ask_with(self, changes: dict[str, Any]) -> None:
+        if result := self._workspace.shown.result:
+            both = (result.request.settings | changes).items()
+            settings = {name: value for name, value in both if value is not None}
+            self._ask_again(replace(result.request, settings=settings))
 
     def _ask_again(self, request: Request) -> None:
         for question in self._workspace.questions:

@@ -1,5 +1,7 @@
 """The selected curves, shared by every view of one data set."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,6 +12,8 @@ from fdagui.workspace.events import Event
 class CurveSelection:
     def __init__(self, ids: tuple[str, ...] = ()) -> None:
         self.changed: Event[[]] = Event()
+        self.picked: Event[[dict[str, Any]]] = Event()
+        """The settings that the user has picked on a plot of the shown result."""
         self.ids = ids
         self.rows: Indices = np.arange(0)
 

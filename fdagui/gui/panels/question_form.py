@@ -112,6 +112,9 @@ class QuestionForm(QWidget):
         if parameter.role == "column":
             names = [_Option(name, name) for name in questions.suitable_columns(parameter, data)]
             return names if parameter.required and names else empty + names
+        if parameter.role == "class":
+            classes = workspace.target.classes if workspace.target else ()
+            return empty + [_Option(name, name) for name in classes]
         if parameter.role == "condition":
             texts = [
                 *questions.usual_conditions(data, workspace.plan.target),

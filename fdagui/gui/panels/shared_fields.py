@@ -9,6 +9,7 @@ from fdagui.data.columns import is_numeric
 from fdagui.gui.dialogs.validation import ask_validation, validation_name
 from fdagui.gui.widgets import Choice
 from fdagui.plugin import Analysis
+from fdagui.predict.validation.fixed_sets import KENNARD_STONE
 from fdagui.workspace.annotations import marked_test_sets
 from fdagui.workspace.questions import is_shared
 from fdagui.workspace.workspace import Workspace
@@ -56,7 +57,8 @@ class SharedFields:
     def _offer_validations(self) -> None:
         plan = self._workspace.plan
         options = [{"cv": cv, "repeats": n, "test": None, "permutations": 0} for cv, n in _USUAL]
-        options += [{**options[0], "test": test} for test in marked_test_sets(self._workspace.data)]
+        tests = *marked_test_sets(self._workspace.data), KENNARD_STONE
+        options += [{**options[0], "test": test} for test in tests]
         current = {name: getattr(plan, name) for name in options[0]}
         self._validations = options + [current] * (current not in options)
         names = [validation_name(replace(plan, **option)) for option in self._validations]

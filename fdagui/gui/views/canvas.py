@@ -18,6 +18,7 @@ from fdagui.gui.views.readouts import REACH, line_readout, readout, strip_readou
 from fdagui.gui.widgets import label, observe, say
 from fdagui.gui.worker import Latest
 from fdagui.plugin import Plot
+from fdagui.plugin.picker import Pick, Picker
 from fdagui.workspace.selection import CurveSelection
 
 _EXTEND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -157,11 +158,33 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         near = [(item, hit) for item, hit in hits if hit and hit.pixels <= REACH]
         return min(near, key=lambda pair: pair[1].pixels, default=None)
 
+    def _pick_at(self, pixel: QPoint) -> Pick | None:
+        plot = self.plot
+        if not isinstance(plot, Picker) or self.tool is not Tool.SELECT:
+            return None
+
+        def distance(pick: Pick) -> float:
+            offset = self.pixel_at(self._drawn_x(pick), pick.y) - pixel
+            return float(np.hypot(offset.x(), 0 if plot.by_x else offset.y()))
+
+        return min(plot.picks, key=distance, default=None)
+
+    def _drawn_x(self, pick: Pick) -> float:
+        return float(np.log10(pick.x)) if self.plot.log_x else pick.x
+
+    def _cross(self, pick: Pick) -> None:
+        (left, right), (low, high), x = *self.box.viewRange(), self._drawn_x(pick)
+        ends = np.array([(x, low), (x, high), (left, pick.y), (right, pick.y)]).T
+        self._sketch.setPath(pg.arrayToQPath(*ends, connect="pairs"))
+
     def _hover(self, pixel: QPoint) -> None:
         plot, place = self.plot, self._place(pixel)
         self._outline([])
         if plot.strip and self.strip.sceneBoundingRect().contains(self.mapToScene(pixel)):
             text = strip_readout(plot, plot.strip, place.x())
+        elif pick := self._pick_at(pixel):
+            text = pick.text
+            self._cross(pick)
         elif found := self._under(pixel):
             item, hit = found
             row, ids = int(_rows(item)[hit.position]), self.selection.ids
@@ -215,7 +238,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pixel = event.position().toPoint()
-        if self._pressed_at is None:
+        picking = event.buttons() == Qt.MouseButton.LeftButton and self._pick_at(pixel)
+        if self._pressed_at is None or picking:
             self._hover(pixel)
         elif self.tool is Tool.PAN or event.buttons() & Qt.MouseButton.MiddleButton:
             self.box.translateBy(self._trail[0] - self._place(pixel))
@@ -231,7 +255,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             return
         pixel, extend = event.position().toPoint(), bool(event.modifiers() & _EXTEND)
         self._outline([])
-        if (pixel - pressed_at).manhattanLength() > 4 or len(self._trail) > 2:
+        if pick := self._pick_at(pixel):
+            if self.rect().contains(pixel):
+                self.selection.picked.emit(pick.settings)
+        elif (pixel - pressed_at).manhattanLength() > 4 or len(self._trail) > 2:
             self._trail.append(self._place(pixel))
             self._finish_drag(extend)
         elif self.selectable:

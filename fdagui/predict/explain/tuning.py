@@ -57,5 +57,5 @@ def _picks(recipe: str, step: str, parameter: str, x: Array, y: Array) -> tuple[
         own = steps[places[0]]
         steps[places[0]] = replace(own, given=own.given | {parameter: (int(value),)})
         settings = {"recipe": str(Recipe(tuple(steps)))}
-        picks.append(Pick(value, loss, f"Run with {parameter} = {int(value)}", settings))
+        picks.append(Pick(value, loss, f"Run again with {parameter} = {int(value)}", settings))
     return tuple(picks)

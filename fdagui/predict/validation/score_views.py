@@ -127,7 +127,7 @@ def _sensitivities(curve: Line, positive: str) -> list[Pick]:
     for share in (step / 100 for step in range(5, 100)):
         alarms = float(curve.x[np.searchsorted(curve.y, share)])
         settings = {"positive": positive, "sensitivity": share, "specificity": None}
-        text = f"Aim for a sensitivity of {share:.0%} (specificity about {1 - alarms:.0%})"
+        text = f"Run again for a sensitivity of {share:.0%}\nSpecificity: about {1 - alarms:.0%}"
         picks.append(Pick(alarms, share, text, settings))
     return picks
 
