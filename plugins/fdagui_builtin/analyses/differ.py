@@ -19,6 +19,7 @@ from fdagui.plugin import (
     Prepared,
     Result,
     Target,
+    counted,
     fields,
     option,
 )
@@ -102,6 +103,8 @@ class Differ(Analysis):
         if design.members:
             context.note("samples", f"Counted as one sample: {design.members}.")
         doubts = self._doubts(found, prepared, design, context)
+        if data.excluded and found.regions:
+            cautions += self._with_the_excluded(data, context)
         evidence: Evidence = "clear" if found.regions else "unclear"
         if doubts:
             evidence = "unclear" if any(each.confirmed for each in doubts) else "doubtful"
@@ -163,6 +166,19 @@ class Differ(Analysis):
                 if not self._test(moves, prepared, changes, each, None, context).regions:
                     return [*design.confounders, doubt]
         return list(design.confounders)
+
+    def _with_the_excluded(self, data: Dataset, context: Context) -> list[Caution]:
+        """Leaving out the curves that disagree can make a difference where there is none."""
+        try:
+            whole = context.analyse(self.id, replace(data, excluded=()), **dict(self)).summary
+        except InputError:
+            # They could not have been used anyway.
+            return []
+        text = (
+            f"With the {counted(len(data.excluded), 'excluded curve')} put back, there is no "
+            f"clear difference ({p_text(whole['p_value'])})."
+        )
+        return [] if whole["regions"] else [Caution(code="excluded", text=text)]
 
     def _test(
         self,

@@ -29,6 +29,7 @@ from fdagui_builtin.analyses.telling import (
     preparation_cautions,
 )
 from fdagui_builtin.numerics.principal import principal_components
+from fdagui_builtin.representations.unusual import usual_size
 from fdagui_builtin.sources import RAMSAY
 
 HUBERT = (
@@ -155,7 +156,7 @@ class Explore(Analysis):
         model = principal_components(features, most, check=context.check)
         if model.total == 0:
             raise InputError("These curves are all the same, so there is nothing to explore.")
-        usual = min(outliers.usual_size(model, count, 0.99), outliers.MOST_COMPONENTS)
+        usual = min(usual_size(model, count, 0.99, outliers.NOISE_MARGIN), outliers.MOST_COMPONENTS)
         size = min(self.components or max(usual, FEWEST_SHOWN), len(model.variances))
         if size < (self.components or 0):
             context.note("capped", f"These curves have only {counted(size, 'component')}.")

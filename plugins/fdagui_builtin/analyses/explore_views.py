@@ -24,8 +24,7 @@ from fdagui.plugin import (
 )
 from fdagui_builtin.analyses.outliers import Distances
 from fdagui_builtin.analyses.telling import gapped, gapped_x, percent
-from fdagui_builtin.numerics.drawing import channel_titles
-from fdagui_builtin.representations.component_plots import function_plots, scree_plot
+from fdagui_builtin.representations.component_plots import function_plots, mode_plots, scree_plot
 
 if TYPE_CHECKING:
     from fdagui_builtin.analyses.explore import Exploration
@@ -116,21 +115,9 @@ def _components(found: "Exploration") -> list[View]:
     caption = "How the curves change as each score rises."
     loadings = function_plots(curves, components.loadings, "Loadings", caption)
     views: list[View] = [replace(plot, key="loadings") for plot in loadings]
-    mean, x = gapped(curves, curves.values.mean(axis=0)), gapped_x(curves)
     for k, share in enumerate(components.explained[: MOST_DRAWN if curves.channels < 3 else 2]):
-        swing = 2 * components.scores[:, k].std(ddof=1) * gapped(curves, components.loadings[k])
-        caption = (
-            "The mean curve, and the curves two standard deviations to either side along this "
-            f"component, which holds {percent(share)} of the variation."
-        )
-        for channel, title in channel_titles(curves, f"Component {k + 1}"):
-            layers = (
-                Line(x, mean[channel], "mean", None),
-                Line(x, mean[channel] + swing[channel], "high score", 0),
-                Line(x, mean[channel] - swing[channel], "low score", 1),
-            )
-            labels = curves.axes.x_label, curves.axes.y_label
-            views.append(Plot(title, *labels, layers, caption, key="mode"))
+        step = components.scores[:, k].std(ddof=1) * components.loadings[k]
+        views += mode_plots(curves, k + 1, step, share)
     return views
 
 

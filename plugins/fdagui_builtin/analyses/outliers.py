@@ -12,13 +12,14 @@ import numpy as np
 from fdagui.plugin import Array, Indices, Mask, Record
 from fdagui_builtin.numerics.blocks import row_blocks, spread_rows
 from fdagui_builtin.numerics.principal import PrincipalComponents, principal_components
+from fdagui_builtin.representations.unusual import usual_size
 
 CORE_SHARE = 0.75
 FOLDS = 5
 MOST_FITTED = 600
 MOST_COMPONENTS = 10
 SEARCHED = 12
-SHARE = 0.999
+NOISE_MARGIN = 1.3
 # The chance of marking any curve at all in a clean set, for each of the two limits.
 FALSE_ALARM = 0.025
 
@@ -41,14 +42,6 @@ class Distances(Record, saved_as="OutlierDistances"):
     @property
     def unusual(self) -> Mask:
         return np.asarray((self.excess > 1).any(axis=0))
-
-
-def usual_size(model: PrincipalComponents, rows: int, share: float = SHARE) -> int:
-    """Components up to nearly all the variation, while they stand out from white noise."""
-    left = model.total - np.cumsum(model.variances) + model.variances
-    noise_edge = 1.3 * (max(rows - 1, 1) ** -0.5 + len(model.mean) ** -0.5) ** 2
-    useful = (left > (1 - share) * model.total) & (model.variances > min(noise_edge, 0.2) * left)
-    return int(np.flatnonzero(useful).max(initial=0)) + 1
 
 
 def distances(
@@ -89,7 +82,7 @@ def _measured(
 ) -> Distances:
     most = max(1, min(size or MOST_COMPONENTS, len(fitted) // 4))
     model = principal_components(features[fitted], most, check=check)
-    model = model.first(size or usual_size(model, len(fitted)))
+    model = model.first(size or usual_size(model, len(fitted), margin=NOISE_MARGIN))
     # Replicates leave together, unless too few samples would remain to fit on.
     order = np.unique(samples, return_inverse=True)[1]
     folds = (order if order.max() >= 2 * FOLDS else np.arange(len(samples))) % FOLDS

@@ -36,6 +36,25 @@ def function_plots(curves: Curves, functions: Array, title: str, caption: str) -
     return views
 
 
+def mode_plots(curves: Curves, number: int, step: Array, share: float) -> list[View]:
+    """The mean ± a component. `step` is one standard deviation along it, by channel."""
+    mean = curves.values.mean(axis=0)
+    swing = 2 * step.reshape(mean.shape)
+    caption = (
+        "The mean curve, and the curves two standard deviations to either side along this "
+        f"component, which holds {100 * share:.3g}% of the variation."
+    )
+    labels, views = (curves.axes.x_label, curves.axes.y_label), list[View]()
+    for channel, title in channel_titles(curves, f"Component {number}"):
+        layers = (
+            *lines(curves, mean[channel], "mean", None),
+            *lines(curves, mean[channel] + swing[channel], "high score", 0),
+            *lines(curves, mean[channel] - swing[channel], "low score", 1),
+        )
+        views.append(Plot(title, *labels, layers, caption, key="mode"))
+    return views
+
+
 def scree_plot(shares: Array) -> Plot:
     number = np.arange(1.0, len(shares) + 1)
     layers = (

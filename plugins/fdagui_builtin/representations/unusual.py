@@ -47,15 +47,17 @@ class Unusual(Representation):
         sample = curves.flat[spread_rows(len(curves), 5000 if width <= 256 else 400)]
         most = self.components or min(MOST_COMPONENTS, len(sample) // 5, width // 2)
         model = principal_components(sample, most, curves.flat_weights, task.check)
-        return UnusualFit(model.first(self.components or _enough(model, *sample.shape)))
+        return UnusualFit(model.first(self.components or usual_size(model, len(sample))))
 
 
-def _enough(model: PrincipalComponents, rows: int, width: int) -> int:
-    """Modes up to nearly all the variation, while they stand out from what is left."""
+def usual_size(
+    model: PrincipalComponents, rows: int, share: float = SHARE, margin: float = 1.0
+) -> int:
+    """Modes up to a share of the variation, while they stand out from noise by a margin."""
     left = model.total - np.cumsum(model.variances) + model.variances
     # The largest variance that white noise shows, as a share of its total.
-    noise_edge = (max(rows - 1, 1) ** -0.5 + width**-0.5) ** 2
-    useful = (left > (1 - SHARE) * model.total) & (model.variances > min(noise_edge, 0.2) * left)
+    noise_edge = margin * (max(rows - 1, 1) ** -0.5 + len(model.mean) ** -0.5) ** 2
+    useful = (left > (1 - share) * model.total) & (model.variances > min(noise_edge, 0.2) * left)
     return int(np.flatnonzero(useful).max(initial=0)) + 1
 
 

@@ -6,6 +6,7 @@ from scipy import stats
 
 import fdagui
 from fdagui import Dataset, InputError
+from fdagui.data import edits
 
 
 def differ(values, by, who=None, **fields):
@@ -126,6 +127,15 @@ def test_a_class_measured_on_its_own_day_is_doubtful(wiggles):
     columns = {"by": np.array(["a", "b"])[day], "day": np.array(["2024-01-02", "2024-03-04"])[day]}
     data = Dataset.from_arrays(wiggles(rng, 40) + 3 * np.c_[day], None, columns)
     assert fdagui.analyse("differ", data, by="by").evidence == "doubtful"
+
+
+def test_a_difference_made_by_excluding_curves_is_cautioned(wiggles):
+    values, by = wiggles(np.random.default_rng(0), 80), np.arange(80) % 2
+    disagreeing = np.flatnonzero((values[:, 20] > 0) == by)
+    data = edits.exclude(Dataset.from_arrays(values, None, {"by": by}), disagreeing)
+    assert [each["code"] for each in fdagui.analyse("differ", data, by="by").cautions] == [
+        "excluded"
+    ]
 
 
 def test_features_are_tested_by_name(samples):
