@@ -16,10 +16,9 @@ if TYPE_CHECKING:
     from fdagui.gui.workbench import Workbench
 
 _ENGINE = (
-    "fdagui.predict.validate",
-    "fdagui.predict.early.search",
+    "fdagui.workspace.run_queue",
+    "fdagui.workspace.projects",
     "fdagui.running.pictures",
-    "fdagui.storage.project",
     "fdagui.storage.samples",
     "fdagui.report",
 )

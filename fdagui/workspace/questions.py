@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -55,19 +56,29 @@ def own_fields(question: type[Analysis]) -> list[Parameter]:
 
 
 def suitable_columns(parameter: Parameter, data: Dataset) -> list[str]:
-    def suits(name: str) -> bool:
-        if parameter.holds == "classification":
-            return evident_goal(data.columns[name]) == "classification"
-        return parameter.holds is None or is_numeric(data.columns[name])
+    if parameter.holds == "classification":
+        return list(_class_columns(data))
+    return [
+        name for name, cells in data.columns.items() if not parameter.holds or is_numeric(cells)
+    ]
 
-    return list(filter(suits, data.columns))
+
+# These two read every cell, and are asked again whenever anything in the window changes.
+@lru_cache(maxsize=1)
+def _class_columns(data: Dataset) -> tuple[str, ...]:
+    return tuple(n for n, cells in data.columns.items() if evident_goal(cells) == "classification")
+
+
+@lru_cache(maxsize=1)
+def _likeliest(data: Dataset, names: tuple[str, ...]) -> str:
+    return likely_target(replace(data, columns={name: data.columns[name] for name in names}))
 
 
 def usual_conditions(data: Dataset, first: str) -> list[str]:
     """Conditions such as 'class=A', for the columns of classes, starting with one column's."""
     conditions: list[str] = []
-    for name in sorted(data.columns, key=lambda name: name != first):
-        if "=" not in name and evident_goal(data.columns[name]) == "classification":
+    for name in sorted(_class_columns(data), key=lambda name: name != first):
+        if "=" not in name:
             classes = data.target(name, "classification").classes
             if len(conditions) + len(classes) <= _MOST_CONDITIONS:
                 conditions += (f"{name}={each}" for each in classes)
@@ -86,11 +97,7 @@ def field_value(parameter: Parameter, chosen: Mapping[str, Any], data: Dataset, 
     suitable = suitable_columns(parameter, data)
     kept = tuple(name for name in np.atleast_1d(value or []).tolist() if name in suitable)
     if not kept and parameter.required and suitable:
-        kept = (
-            plan.target
-            if plan.target in suitable
-            else likely_target(replace(data, columns={n: data.columns[n] for n in suitable})),
-        )
+        kept = (plan.target if plan.target in suitable else _likeliest(data, tuple(suitable)),)
     return kept if parameter.repeated else next(iter(kept), None)
 
 
