@@ -16,7 +16,9 @@ from fdagui.workspace.workspace import Workspace
 
 _SIDE_SHARE = 0.17
 _NARROWEST_SIDE = 256
-_LOWEST_CURVES, _LOWEST_RESULTS, _LOWEST_RUNS = 285, 100, 170
+_EMPTY_PANE, _LOWEST_CURVES, _LOWEST_RUNS = 100, 255, 150
+_QUESTION_HEIGHT, _PAGE_HEIGHT = 510, 305
+"""What a question's form and a tab of results need."""
 
 
 class Panels(QWidget):
@@ -48,6 +50,8 @@ class Panels(QWidget):
         self._last_shown = workspace.shown
         workspace.runs_changed.connect(self._suit_runs)
         workspace.shown_changed.connect(self._follow_shown)
+        workspace.views_ready.connect(self._share_height)
+        workspace.opened.connect(self.data.table.setFocus)
         self.results.tabs.tabBarClicked.connect(lambda: self._give_room(True))
         for choice in (self.curves.picture, self.curves.channel, self.curves.stage):
             choice.activated.connect(lambda: self._give_room(False))
@@ -57,6 +61,11 @@ class Panels(QWidget):
         if not self._laid_out:
             self._laid_out = True
             self._lay_out()
+
+    def resizeEvent(self, event: object) -> None:
+        if self._laid_out:
+            self._share_width()
+            self._share_height()
 
     def reset_layout(self) -> None:
         settings().remove("splitters")
@@ -73,12 +82,15 @@ class Panels(QWidget):
         enlarged.show()
 
     def _lay_out(self) -> None:
-        width = self.window().width()
-        side = max(_NARROWEST_SIDE, round(width * _SIDE_SHARE))
         self.curves.show()
         self.results.show()
-        self._size("across", [side, width - 2 * side - 28, side])
+        self._share_width()
         self._share_height()
+
+    def _share_width(self) -> None:
+        width = self.window().width()
+        side = max(_NARROWEST_SIDE, round(width * _SIDE_SHARE))
+        self._size("across", [side, width - 2 * side - 28, side])
 
     def _suit_runs(self) -> None:
         if bool(self._workspace.entries) != self._had_runs:
@@ -99,13 +111,13 @@ class Panels(QWidget):
     def _share_height(self) -> None:
         self._had_runs = bool(self._workspace.entries)
         height = self.splitters["middle"].height()
-        curves = (
-            max(_LOWEST_CURVES, round(0.38 * height))
-            if self._reading_results
-            else round(0.6 * height)
-        )
-        curves = curves if self._had_runs else height - _LOWEST_RESULTS
-        runs = max(_LOWEST_RUNS, round(0.3 * height)) if self._had_runs else _LOWEST_RESULTS
+        curves, runs = height - _EMPTY_PANE, _EMPTY_PANE
+        if self._had_runs:
+            curves, runs = round(0.6 * height), max(_LOWEST_RUNS, height - _QUESTION_HEIGHT)
+        if self._had_runs and self._reading_results:
+            # A long verdict or many cautions take from the curves, not from the result's plots.
+            left = height - self.results.height_above_tabs() - _PAGE_HEIGHT
+            curves = max(_LOWEST_CURVES, min(round(0.44 * height), left))
         self._size("middle", [curves, height - curves])
         self._size("right", [height - runs, runs])
 

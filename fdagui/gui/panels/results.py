@@ -85,6 +85,13 @@ class ResultsPanel(QFrame):
         for event in (workspace.shown_changed, workspace.data_changed, workspace.question_changed):
             event.connect(self._refresh)
 
+    def height_above_tabs(self) -> int:
+        parts = self.headline, self.verdict, self.warning, self.question
+        heights = (
+            max(p.heightForWidth(self.width() - 22), 0) + 4 for p in parts if not p.isHidden()
+        )
+        return sum(heights) + 10
+
     def _refresh(self) -> None:
         workspace, shown = self._workspace, self._workspace.shown
         entry, result = shown.entry, shown.result

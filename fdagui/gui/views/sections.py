@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QTabWidget, QWidget
 
@@ -44,7 +44,7 @@ class Page(QWidget):
         super().__init__()
         self._views, self._selection, self._data = views, selection, data
         self.widgets: list[QWidget] = []
-        self._lines: list[QBoxLayout] = []
+        self._lines: list[tuple[QBoxLayout, tuple[QBoxLayout, ...]]] = []
         self._stack = column(spacing=12)
         content = column(self._stack, None)
         content.setContentsMargins(0, 5, 2, 0)
@@ -71,35 +71,48 @@ class Page(QWidget):
             self._next.start()
 
     def _arrange(self) -> None:
-        """Two views share a line where both fit."""
-        room, lines = self.width() - _GAP - 12, list[list[QWidget]]()
-        for widget in self.widgets:
-            if (
-                lines
-                and len(lines[-1]) == 1
-                and _need(lines[-1][0], True) + _need(widget, True) <= room
-            ):
-                lines[-1].append(widget)
-            else:
-                lines.append([widget])
-        for position, widgets in enumerate(lines):
+        room = self.width() - _GAP - 12
+        for position, (widgets, text) in enumerate(_in_lines(self.widgets, room)):
             if position == len(self._lines):
-                self._lines.append(row(spacing=_GAP))
-                self._stack.addLayout(self._lines[-1])
-            line = self._lines[position]
+                halves = column(None, spacing=10), column(None, spacing=10)
+                self._lines.append((row(*halves, spacing=_GAP), halves))
+                self._stack.addLayout(self._lines[-1][0])
+            line, halves = self._lines[position]
             compact = sum(_need(widget, False) for widget in widgets) > room
-            for widget, width in zip(widgets, _widths(widgets, room, compact), strict=True):
-                line.removeWidget(widget)
-                line.addWidget(widget, width, Qt.AlignmentFlag.AlignTop)
-                if isinstance(widget, PlotView):
-                    fitting = self.height() - 10 - widget.height_around_canvas(width)
-                    widget.canvas.setFixedHeight(
-                        max(_LOWEST, min(fitting, round(0.8 * width), 480))
-                    )
-                elif isinstance(widget, TableView):
-                    widget.set_compact(compact)
-                    if len(self._views) == 1:
-                        widget.fill(self.height())
+            line.setStretch(1, 0)
+            for side, width in enumerate(_widths(widgets, room, compact)):
+                line.setStretch(side, width)
+                self._fit(widgets[side], width, compact)
+                takes_text = text and isinstance(widgets[side], TableView)
+                for place, widget in enumerate([widgets[side], text][: 2 if takes_text else 1]):
+                    if widget and halves[side].indexOf(widget) != place:
+                        halves[side].removeWidget(widget)
+                        halves[side].insertWidget(place, widget)
+
+    def _fit(self, widget: QWidget, width: int, compact: bool) -> None:
+        if isinstance(widget, PlotView):
+            fitting = self.height() - 10 - widget.height_around_canvas(width)
+            widget.canvas.setFixedHeight(max(_LOWEST, min(fitting, round(0.8 * width), 480)))
+        elif isinstance(widget, TableView):
+            widget.set_compact(compact)
+            if len(self._views) == 1:
+                widget.fill(self.height())
+
+
+def _in_lines(widgets: list[QWidget], room: int) -> list[tuple[list[QWidget], QWidget | None]]:
+    """Two views share a line where both fit. A text then goes under a table that has a plot
+    beside it, where there would be a blank."""
+    lines: list[tuple[list[QWidget], QWidget | None]] = []
+    for widget in widgets:
+        last, text = lines[-1] if lines else ([], None)
+        is_text = not isinstance(widget, PlotView | TableView)
+        if len(last) == 1 and _need(last[0], True) + _need(widget, True) <= room:
+            last.append(widget)
+        elif is_text and not text and set(map(type, last)) == {PlotView, TableView}:
+            lines[-1] = last, widget
+        else:
+            lines.append(([widget], None))
+    return lines
 
 
 def _widths(widgets: list[QWidget], room: int, compact: bool) -> list[int]:
