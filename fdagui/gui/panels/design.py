@@ -135,7 +135,9 @@ class QuestionBar(QFrame):
         self._asked: Result | None = None
         self.text = label(role="title", wrap=True)
         self._buttons = row()
-        self.setLayout(column(self.text, self._buttons, spacing=4))
+        layout = row(self.text, self._buttons)
+        layout.setStretchFactor(self.text, 1)
+        self.setLayout(layout)
         self.hide()
 
     def ask(self, result: Result | None) -> None:
@@ -147,7 +149,6 @@ class QuestionBar(QFrame):
         say(self.text, question.text)
         clear(self._buttons)
         self.yes, self.no = (self._button(result, question, answer) for answer in (True, False))
-        self._buttons.addStretch()
 
     def _button(self, result: Result, question: Question, answer: bool) -> QWidget:
         made = button(

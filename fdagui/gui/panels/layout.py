@@ -51,7 +51,7 @@ class Panels(QWidget):
         workspace.runs_changed.connect(self._suit_runs)
         workspace.shown_changed.connect(self._follow_shown)
         workspace.views_ready.connect(self._share_height)
-        workspace.opened.connect(self.data.table.setFocus)
+        workspace.opened.connect(self.setFocus)
         self.results.tabs.tabBarClicked.connect(lambda: self._give_room(True))
         for choice in (self.curves.picture, self.curves.channel, self.curves.stage):
             choice.activated.connect(lambda: self._give_room(False))
@@ -100,7 +100,8 @@ class Panels(QWidget):
         if self._workspace.shown != self._last_shown:
             self._last_shown = self._workspace.shown
             self.results.show()
-            self._give_room(True)
+            self._reading_results = True
+            self._share_height()
 
     def _give_room(self, to_results: bool) -> None:
         """To what the user has just turned to."""

@@ -14,7 +14,7 @@ from fdagui.gui.widgets import column, discard, label, say, scrolling
 from fdagui.plugin import Bundle, Plot
 from fdagui.workspace.selection import CurveSelection
 
-_NARROWEST, _LOWEST = 240, 170
+_NARROWEST, _LOWEST, _USUAL = 240, 150, 205
 
 
 class PlotGrid(QWidget):
@@ -32,8 +32,9 @@ class PlotGrid(QWidget):
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        layout = column(self._legend, area := scrolling(self._grid), self._caption, spacing=1)
-        layout.setStretchFactor(area, 1)
+        self._area = scrolling(self._grid)
+        layout = column(self._legend, self._area, self._caption, spacing=1)
+        layout.setStretchFactor(self._area, 1)
         self.setLayout(layout)
         self._next = QTimer(self, singleShot=True, interval=1)
         self._next.timeout.connect(self._draw_next)
@@ -110,11 +111,15 @@ class PlotGrid(QWidget):
             columns = max(2, columns // 2 * 2)
         for position in range(max(self._grid.columnCount(), columns)):
             self._grid.setColumnStretch(position, int(position < columns))
-        fits = count <= columns or ceil(count / columns) * (_LOWEST + 60) < self.height() - 30
+        fits = count <= columns or ceil(count / columns) * (_USUAL + 25) < self.height() - 30
+        # With more rows than fit, one row is seen whole.
+        height = (
+            _LOWEST if count <= columns else max(_LOWEST, min(self._area.height() - 22, _USUAL))
+        )
         for position, view in enumerate(self.views):
             self._grid.removeWidget(view)
             self._grid.addWidget(view, *divmod(position, columns))
-            view.canvas.setMinimumHeight(_LOWEST if count <= columns else _LOWEST + 35)
+            view.canvas.setMinimumHeight(height)
             view.canvas.wheel_zooms = fits
 
 

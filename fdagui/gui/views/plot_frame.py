@@ -79,16 +79,19 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
 
 
 def _fitted(text: str, pixels: int, font: QFont) -> str:
-    """Rich text: one line, or else two in smaller type."""
+    """Rich text: one line, or else up to three in smaller type."""
     if not text.strip() or QFontMetrics(font).horizontalAdvance(text) <= pixels:
         return escape(text)
     small = QFont(font)
     small.setPointSizeF(0.85 * font.pointSizeF())
-    metrics, words = QFontMetrics(small), text.split()
-    splits = [(" ".join(words[:k]), " ".join(words[k:])) for k in range(len(words), 0, -1)]
-    lines = min(splits, key=lambda pair: max(pixels, *map(metrics.horizontalAdvance, pair)))
-    short = (
-        metrics.elidedText(line, Qt.TextElideMode.ElideRight, pixels) for line in lines if line
-    )
+    metrics, lines = QFontMetrics(small), list[str]()
+    for word in text.split():
+        if len(lines) == 3 or (
+            lines and metrics.horizontalAdvance(f"{lines[-1]} {word}") <= pixels
+        ):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    short = (metrics.elidedText(line, Qt.TextElideMode.ElideRight, pixels) for line in lines)
     html = "<br>".join(map(escape, short))
     return f"<span style='font-size: {small.pointSizeF():.1f}pt'>{html}</span>"
