@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from fdagui.gui.app import share_with_workers
 from fdagui.gui.predict import PredictWindow
 from fdagui.gui.window import MainWindow
+from fdagui.plugin import IMPORTANCE
 from fdagui.recipes.text import Recipe
 from fdagui.storage.reading import write_clean_table
 from fdagui.storage.samples import SAMPLES
@@ -36,28 +37,33 @@ def follow_tutorial(window, scratch):
         settle(window)
         widget.grab().save(str(IMAGES / f"{name}.png"))
 
-    def turn_to(title):
+    def turn_to(key):
         settle(window)
         tabs = bench.panels.results.tabs
-        tabs.setCurrentIndex([tabs.tabText(k) for k in range(tabs.count())].index(title))
+        tabs.setCurrentIndex(tabs.keys.index(key))
 
     settle(window)
     bench, workspace = window.bench, window.bench.workspace
     bench.documents.open_sample(SAMPLES[0])
     shoot("opened")
     workspace.set_plan(test="split=test")
-    bench.actions["find_best"].trigger()
+    bench.actions["run"].trigger()
     shoot("window")
     workspace.set_recipe(Recipe.parse("snv | savgol(derivative=1) | pls"))
     bench.actions["run"].trigger()
-    turn_to("What matters")
+    turn_to(IMPORTANCE)
     shoot("recipe")
     workspace.show(ShownRuns(workspace.entries[0]))
     new = scratch / "new.csv"
     write_clean_table(workspace.data.where("split=test"), new)
     bench.outputs.predict([new])
     settle(window)
-    shoot("predict", window.findChild(PredictWindow))
+    shoot("predict", predicting := window.findChild(PredictWindow))
+    predicting.close()
+    workspace.open(SAMPLES[2].load())
+    workspace.choose_question("differ")
+    bench.actions["run"].trigger()
+    shoot("differ")
 
 
 if __name__ == "__main__":
