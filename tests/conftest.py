@@ -1,13 +1,15 @@
 import os
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-from fdagui.plugin import registry
+from fdagui.plugin import Preprocessor, registry
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -88,3 +90,26 @@ def example_plugin(example_site, discover):
     """Installs plugins/example for one test, and gives its data file."""
     discover(example_site)
     return ROOT / "plugins" / "example" / "peaks.jsonl"
+
+
+@pytest.fixture
+def endless(install):
+    """A step that works until it is cancelled. The event says that it has begun."""
+    begun = threading.Event()
+
+    class Endless(Preprocessor):
+        """Never finishes."""
+
+        id = "endless"
+
+        def fit(self, data, target, task):
+            while True:
+                begun.set()
+                task.check()
+                time.sleep(0.005)
+
+        def gives(self, form):
+            return "features"
+
+    install(Endless)
+    return begun

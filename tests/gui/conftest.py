@@ -1,6 +1,5 @@
 import gc
 import threading
-import time
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 
 import fdagui
 from fdagui.gui.window import MainWindow
-from fdagui.plugin import Preprocessor
 from fdagui.plugin.task import work_is_left
 from fdagui.storage.reading import write_clean_table
 from fdagui.workspace import jobs
@@ -203,26 +201,3 @@ def lines(tmp_path) -> Path:
         fdagui.Dataset.from_arrays(values, x, columns, [f"c{k}" for k in heights]), path
     )
     return path
-
-
-@pytest.fixture
-def endless(install):
-    """A step that works until it is cancelled. The event says that it has begun."""
-    begun = threading.Event()
-
-    class Endless(Preprocessor):
-        """Never finishes."""
-
-        id = "endless"
-
-        def fit(self, data, target, task):
-            while True:
-                begun.set()
-                task.check()
-                time.sleep(0.005)
-
-        def gives(self, form):
-            return "features"
-
-    install(Endless)
-    return begun

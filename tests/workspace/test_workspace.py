@@ -1,7 +1,6 @@
 import subprocess
 import sys
-import threading
-import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 import fdagui
 from fdagui.data import edits
-from fdagui.plugin import Preprocessor
+from fdagui.plugin import CURVES
 from fdagui.recipes.text import Recipe
 from fdagui.workspace.jobs import Inbox
 from fdagui.workspace.projects import as_project, restore
@@ -88,27 +87,10 @@ def test_runs_keep_their_order_and_the_data_that_they_were_asked_with(workspace,
     assert not workspace.is_stale(second)
 
 
-def test_a_cancelled_run_goes_and_the_next_starts(workspace, queue, inbox, install):
-    begun = threading.Event()
-
-    class Endless(Preprocessor):
-        """Never finishes."""
-
-        id = "endless"
-
-        def fit(self, data, target, task):
-            while True:
-                begun.set()
-                task.check()
-                time.sleep(0.005)
-
-        def gives(self, form):
-            return "features"
-
-    install(Endless)
+def test_a_cancelled_run_goes_and_the_next_starts(workspace, queue, inbox, endless):
     run(workspace, queue, "endless | lda")
     second = run(workspace, queue, "fpca | lda")
-    assert begun.wait(60)
+    assert endless.wait(60)
     queue.cancel()
     inbox.wait()
     assert workspace.entries == workspace.finished == [second]
@@ -126,3 +108,25 @@ def test_a_saved_workspace_reopens_as_it_was(workspace, queue, inbox, tmp_path):
     assert (other.shown.entry.name, other.shown.entry.comment) == ("Mine", "Looks right")
     assert other.shown.result.headline == entry.result.headline
     assert other.selection.rows.tolist() == [3, 5] and not other.unsaved
+
+
+def test_a_search_follows_renamed_axes_into_its_candidates_and_its_project(
+    workspace, queue, inbox, tmp_path
+):
+    queue.ask()
+    axes = replace(workspace.data.curves.axes, x_name="shift", x_unit="1/cm")
+    workspace.edit("name axes", edits.name_axes(workspace.data, axes))
+    inbox.wait()
+    fdagui.save_project(as_project(workspace), path := tmp_path / "work.fdaproject")
+    [run] = fdagui.load_project(path).runs
+    for result in (run.result, run.result.children[0]):
+        [section] = [each for each in result.sections if each.key == CURVES]
+        assert (section.views[0].x_label, section.views[0].reverse_x) == ("shift (cm⁻¹)", True)
+
+
+def test_a_version_1_project_opens_with_its_runs(files):
+    workspace, path = Workspace(), files / "formats" / "version1" / "study.fdaproject"
+    project = fdagui.load_project(path)
+    restore(workspace, project, path)
+    assert [entry.result for entry in workspace.finished] == [run.result for run in project.runs]
+    assert workspace.shown.result.sections and workspace.plan.target in workspace.data.columns
