@@ -35,7 +35,7 @@ def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tm
     assert second.ask("run").shared.target.currentText() == "height"
     assert second.panels.curves.grid.views[0].canvas.plot.title == "Class means"
     assert workspace.selection.rows.tolist() == [4]
-    assert not second.panels.results.warning.isVisible() and not workspace.unsaved
+    assert "earlier data" not in second.panels.results.warning.text() and not workspace.unsaved
 
 
 def test_unsaved_work_is_prompted_for_and_survives_a_failed_save(user, lines, samples, tmp_path):

@@ -8,7 +8,8 @@ from fdagui.plugin.registry import registry
 OWN_DATA_SUFFICE = [
     id
     for id, question in registry().of_kind(Analysis).items()
-    if not any(each.role in ("data", "model") for each in question.parameters().values())
+    if id != "run"  # Its search takes a while, and test_running.py clicks through it.
+    and not any(each.role in ("data", "model") for each in question.parameters().values())
 ]
 
 

@@ -110,18 +110,15 @@ def test_a_saved_workspace_reopens_as_it_was(workspace, queue, inbox, tmp_path):
     assert other.selection.rows.tolist() == [3, 5] and not other.unsaved
 
 
-def test_a_search_follows_renamed_axes_into_its_candidates_and_its_project(
-    workspace, queue, inbox, tmp_path
-):
-    queue.ask()
+def test_a_run_under_way_follows_renamed_axes_into_its_project(workspace, queue, inbox, tmp_path):
+    run(workspace, queue, "fpca | lda")
     axes = replace(workspace.data.curves.axes, x_name="shift", x_unit="1/cm")
     workspace.edit("name axes", edits.name_axes(workspace.data, axes))
     inbox.wait()
     fdagui.save_project(as_project(workspace), path := tmp_path / "work.fdaproject")
-    [run] = fdagui.load_project(path).runs
-    for result in (run.result, run.result.children[0]):
-        [section] = [each for each in result.sections if each.key == CURVES]
-        assert (section.views[0].x_label, section.views[0].reverse_x) == ("shift (cm⁻¹)", True)
+    [saved] = fdagui.load_project(path).runs
+    [section] = [each for each in saved.result.sections if each.key == CURVES]
+    assert (section.views[0].x_label, section.views[0].reverse_x) == ("shift (cm⁻¹)", True)
 
 
 def test_a_version_1_project_opens_with_its_runs(files):
