@@ -2,6 +2,7 @@
 
 from html import escape
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetrics
@@ -10,12 +11,21 @@ from PySide6.QtWidgets import QWidget
 from fdagui.data.curves import x_text
 from fdagui.gui.theme import theme
 from fdagui.gui.views.layers import items_of
-from fdagui.plugin import Plot
+from fdagui.plugin import Bundle, Plot
 
 _STRIP_SHARE, _LOWEST_STRIP, _HIGHEST_STRIP = 0.15, 30, 90
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
+    counts = False
+    """Whether only whole numbers have a meaning on it, as with components."""
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        levels: list[tuple[float, list[float]]] = super().tickValues(low, high, size)
+        if not self.counts or abs(high - low) < 2:
+            return levels
+        return [(max(step, 1), [x for x in ticks if x % 1 == 0]) for step, ticks in levels]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         texts: list[str] = super().tickStrings(values, scale, spacing)
         # Large numbers that are close together, such as times since 1970, would all read alike.
@@ -49,6 +59,11 @@ class PlotFrame(pg.GraphicsLayout):  # type: ignore[misc]
             axis.setPen(colours.outline)
             axis.setTextPen(colours.muted)
             axis.setLogMode(logarithmic)
+        places = [layer.x for layer in plot.layers if not isinstance(layer, Bundle)]
+        whole = len(places) == len(plot.layers) and all(
+            np.array_equal(x, np.round(x)) for x in places
+        )
+        self._axes[0].counts = whole and not plot.log_x
         self.strip.clear()
         self.strip.setVisible(bool(plot.strip))
         self.strip.setBackgroundColor(colours.raised)

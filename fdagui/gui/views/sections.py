@@ -16,6 +16,7 @@ from fdagui.workspace.selection import CurveSelection
 
 _NARROWEST, _LOWEST = 260, 190
 _GAP = 14
+_SHORT_TABLE = 14
 
 
 def view_widget(
@@ -95,7 +96,10 @@ class Page(QWidget):
             widget.canvas.setFixedHeight(max(_LOWEST, min(fitting, round(0.8 * width), 480)))
         elif isinstance(widget, TableView):
             widget.set_compact(compact)
-            if len(self._views) == 1:
+            # A long table scrolls by itself, but a matrix is only of use whole.
+            if len(self._views) == 1 or (
+                not widget.table.shaded and len(widget.table.cells) > _SHORT_TABLE
+            ):
                 widget.fill(self.height())
 
 

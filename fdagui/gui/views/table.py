@@ -207,7 +207,9 @@ class TableView(QWidget):
 
     def _limit_rows(self, most: int) -> None:
         rows = min(len(self.table.cells), most) * self.grid.verticalHeader().defaultSectionSize()
-        self.grid.setFixedHeight(rows + self.grid.fontMetrics().height() + 20)
+        # Where rows go on, room for a scroll bar would show as half a row.
+        spare = 10 * (len(self.table.cells) <= most)
+        self.grid.setFixedHeight(rows + self.grid.horizontalHeader().sizeHint().height() + spare)
 
     def copy(self) -> None:
         exports.copy_cells((self.table.header, *self.table.cells))
