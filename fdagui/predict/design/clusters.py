@@ -17,7 +17,7 @@ MOST = 0.8
 """From this share in clusters, the data evidently come in them."""
 
 _FEWEST_CURVES = 10
-_PROBES = 48
+_PROBES, _PROBED_PAIRS = 48, 24_000
 _NEAREST = 384
 _BLOCK = 4_096
 """Neighbours are sought within blocks of similar curves, so that the cost stays linear."""
@@ -76,7 +76,8 @@ def _in_block(values: Array) -> Indices:
     """For each curve, one curve of its cluster."""
     size = len(values)
     labels: Indices = np.arange(size)
-    probed = _edges(values, np.random.default_rng(0).permutation(size)[:_PROBES])
+    probes = np.random.default_rng(0).permutation(size)[: max(_PROBES, _PROBED_PAIRS // size)]
+    probed = _edges(values, probes)
     some = _discovered(probed.chances).mean() > 0.25 or probed.chances.min() < _RARE / size
     if not some and _common_size(probed, _CLEAR / 2) is None:
         return labels

@@ -48,7 +48,8 @@ class Structure(Record):
     @property
     def are_replicates(self) -> bool:
         """Whether each group is one sample, and not a stretch of drift."""
-        return not self.inferred or self.likeness >= _SAME_SAMPLE
+        regular = not np.ptp(np.bincount(self.groups))
+        return not self.inferred or regular or self.likeness >= _SAME_SAMPLE
 
 
 def answer_key(kind: Kind, column: str) -> str:
