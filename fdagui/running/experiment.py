@@ -7,12 +7,23 @@ import numpy as np
 from fdagui.data import Dataset, Indices, Target
 from fdagui.plugin.analysis import Doubt, Experiment
 from fdagui.predict.design import wording
-from fdagui.predict.design.groups import by_column, count, crossed, merged, renumbered
+from fdagui.predict.design.groups import (
+    by_column,
+    count,
+    crossed,
+    leaders,
+    means,
+    merged,
+    renumbered,
+)
 from fdagui.predict.design.measure import design_of
+from fdagui.predict.design.sketch import sketch
 from fdagui.predict.design.structure import Design, Structure
+from fdagui.recipes.defaults import usable_curves
 
 # Fewer could never reach a p-value of 0.05 when each is compared with itself.
 _FEWEST_SUBJECTS = 6
+_ALIKE = 0.4
 
 
 def experiment_of(
@@ -29,6 +40,8 @@ def experiment_of(
         # Subjects whose targets vary at random cannot leak into a score, but still are the samples.
         harmless = (each for each in design.having("harmless") if not each.inferred)
         held_out = [each for each in harmless if count(each.groups) >= _FEWEST_SUBJECTS][:1]
+    if group is None and whole_target is not None and whole_target.classes:
+        held_out += _pairing(data, design, whole_target[design.rows])
     samples = marked = design.copies
     for each in held_out:
         samples = merged(samples, each.groups)
@@ -48,7 +61,7 @@ def experiment_of(
         renumbered(samples[at]),
         renumbered(marked[at]),
         next(((renumbered(each.groups[at]), wording.members(each)) for each in batches), None),
-        " and ".join(dict.fromkeys(map(wording.members, held_out))),
+        wording.members(held_out[-1]) if held_out else "",
         guesses[-1] if guesses else None,
         tuple(
             _doubt(each, wording.confounding(each, name), each.stated)
@@ -58,6 +71,33 @@ def experiment_of(
         if target and not target.classes
         else None,
     )
+
+
+def _pairing(data: Dataset, design: Design, target: Target) -> list[Structure]:
+    """A column that ties one sample of each class together, if those are alike.
+
+    Validation needs more evidence before it joins them. A paired test is sound either way.
+    """
+    samples, classes = design.groups, by_column(target.values)
+    if count(crossed(samples, classes)) > count(samples):
+        return []
+    first, scores = leaders(samples), None
+    for name, column in data.columns.items():
+        groups = by_column(column[design.rows])
+        size, cells = count(groups), crossed(groups, classes)
+        ties = count(cells) == count(crossed(cells, samples)) == count(samples) >= 1.75 * size
+        if not ties or size < _FEWEST_SUBJECTS or data.answers.get(name) is False:
+            continue
+        if scores is None:
+            scores = means(sketch(usable_curves(data, design.rows)), samples)
+            scores -= means(scores, classes[first])[classes[first]]
+        left = scores - means(scores, groups[first])[groups[first]]
+        total = (scores**2).sum() / (len(scores) - count(classes))
+        within = (left**2).sum() / (len(scores) - size - count(classes) + 1)
+        # Few subjects are alike by chance more often.
+        if total and 1 - within / total > max(_ALIKE, 1.6 / size**0.5):
+            return [Structure("column", name, groups, "held_out", float(1 - within / total))]
+    return []
 
 
 def _doubt(structure: Structure, reason: str, confirmed: bool) -> Doubt:

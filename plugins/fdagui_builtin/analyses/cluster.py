@@ -20,7 +20,7 @@ from fdagui.plugin import (
 from fdagui_builtin.analyses import cluster_views
 from fdagui_builtin.analyses.cluster_views import STABLE
 from fdagui_builtin.analyses.grouping import MOST_IN_TESTS, MOST_IN_TREE, Grouping, find_groups
-from fdagui_builtin.analyses.support import LEVEL, RESAMPLES
+from fdagui_builtin.analyses.support import LEVEL, MOST_GROUPS, RESAMPLES
 from fdagui_builtin.analyses.telling import enough_curves, joined, opening, preparation_cautions
 from fdagui_builtin.numerics.principal import principal_components
 
@@ -78,7 +78,8 @@ class Cluster(Analysis):
         if model.total == 0:
             raise InputError("These curves are all the same, so they have no groups.")
         scores = model.scores(prepared.features)
-        found = find_groups(scores, self.clusters, self.method == "kmeans", context)
+        design = context.design()
+        found = find_groups(scores, design.samples, self.clusters, self.method == "kmeans", context)
         labels, count = found.labels + 1, len(found.stability)
         column = np.full(len(data), "", dtype="U9")
         column[rows] = np.array(found.names)[found.labels]
@@ -87,6 +88,14 @@ class Cluster(Analysis):
             names = data.named(rows[found.strays])
             text = f"Far from the rest, yet too few to be a group, and so given no say: {names}."
             cautions.append(Caution(code="strays", text=text))
+        if count > 1 and (few := design.marked_samples.max() + 1) <= min(
+            MOST_GROUPS, len(rows) / 2
+        ):
+            text = (
+                f"The curves come from only {few} samples or sets ({design.members or 'copies'}), "
+                "so the groups may only show which of those happen to be alike."
+            )
+            cautions.append(Caution(code="too_few_samples", text=text))
         text, references = opening(prepared, [WARD, ROUSSEEUW, HENNIG])
         text += " " + self._methods(found, float(model.variances.sum() / model.total))
         curves = zip(rows, labels.tolist(), strict=True)

@@ -50,8 +50,9 @@ class Grouping(Record):
         return Target("cluster", self.labels, self.names)
 
 
-def find_groups(scores: Array, wanted: int | None, refine: bool, context: Context) -> Grouping:
-    samples = context.samples()
+def find_groups(
+    scores: Array, samples: Indices, wanted: int | None, refine: bool, context: Context
+) -> Grouping:
     # A few large "samples" may be the very groups that are sought.
     if samples.max() < MOST_GROUPS:
         samples = np.arange(len(scores))

@@ -115,6 +115,15 @@ def test_a_small_group_that_varies_more_gets_welchs_test(wiggles):
     assert pooled == pytest.approx(welch, rel=0.05)
 
 
+def test_a_column_of_subjects_makes_the_test_paired_unasked(wiggles):
+    rng, cell = np.random.default_rng(0), np.arange(14).repeat(4)
+    for _ in range(10):
+        values = wiggles(rng, 7)[cell // 2] + 0.3 * wiggles(rng, 14)[cell] + 0.1 * wiggles(rng, 56)
+        data = Dataset.from_arrays(values, None, {"by": cell % 2, "Person": cell // 2})
+        summary = fdagui.analyse("differ", data, by="by").summary
+        assert (summary["samples"], summary["paired"]) == (7, True)
+
+
 def test_three_against_three_are_too_few(wiggles, peak):
     by = np.arange(6) % 2
     result = differ(wiggles(np.random.default_rng(0), 6) + 100 * np.c_[by] * peak(20), by)
