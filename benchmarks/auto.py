@@ -96,8 +96,8 @@ def honesty():
         ("rkvs | lda", 40, 1, 1.5, 1, 300),
         ("plsda", 60, 1, 3, 5, 300),
         ("plsda", 30, 4, 1.5, 1, 300),
-        ("auto", 40, 1, 1.5, 1, 200),
-        ("auto", 40, 1, 3, 1, 200),
+        ("auto", 40, 1, 1.5, 1, 100),
+        ("auto", 40, 1, 3, 1, 100),
     )
     header = "recipe", "design", "runs", "95% interval covers", "widest, relative to Wilson's"
     print_table(header, (_coverage(*case) for case in cases))

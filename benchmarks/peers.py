@@ -18,6 +18,7 @@ from skfda.preprocessing.dim_reduction.variable_selection.maxima_hunting import 
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
@@ -107,6 +108,13 @@ def sklearn_pls(fold):
         PLSRegression(scale=False), grid, cv=fold.inner, scoring="neg_mean_squared_error"
     )
     return search.fit(train, fold.y).predict(test)
+
+
+def sklearn_logistic(fold):
+    train, test = _in_l2(fold)
+    centre, scale = train.mean(axis=0), np.sqrt(train.var(axis=0).sum())
+    model = LogisticRegression(C=100, max_iter=1000).fit((train - centre) / scale, fold.y)
+    return model.predict((test - centre) / scale)
 
 
 def ikpls_pls(fold):

@@ -17,6 +17,7 @@ LARGE, FOLDS = (1000, 500), "kfold:5"
 SKFDA, GRID = "scikit-fda", "scikit-fda, GridSearchCV"
 SVM = "fpca(components=[1..10]) | svm(kernel=gaussian, c=[0.1,1,10,100])"
 PLS = "pls(components=[1..20])"
+LOGISTIC = "logistic(penalty=0.01)"
 JOBS = (
     ("rkvs(points=[1..10]) | lda", (200, 200), "class", FOLDS, GRID, peers.rkvs_lda, 30),
     ("maxima(points=5, window=3) | lda", LARGE, "class", FOLDS, SKFDA, peers.maxima_lda, 20),
@@ -25,9 +26,17 @@ JOBS = (
     ("fpca(components=6) | lda", (534, 30), "class", "loo", SKFDA, peers.fpca_lda, 10),
     (PLS, LARGE, "y", FOLDS, "scikit-learn, GridSearchCV", peers.sklearn_pls, 20),
     (PLS, LARGE, "y", FOLDS, "ikpls", peers.ikpls_pls, 2),
+    (LOGISTIC, (2000, 200), "kind", FOLDS, "scikit-learn", peers.sklearn_logistic, 1),
     ("robust", "tecator", "fat", FOLDS, "Clarabel", peers.clarabel_robust, 20),
     ("convolution | ridge", LARGE, "class", FOLDS, "aeon MiniRocket", peers.minirocket, 1),
 )  # fmt: skip
+
+
+def many_classes(curves, points, classes=200):
+    rng, kind = np.random.default_rng(0), np.arange(curves) % classes
+    steps = rng.normal(size=(classes, points))[kind] + 2 * rng.normal(size=(curves, points))
+    values = steps.cumsum(axis=1) + rng.normal(size=(curves, points))
+    return fdagui.Dataset.from_arrays(values, columns={"kind": [f"k{each}" for each in kind]})
 
 
 def agreement(result, predictions):
@@ -42,7 +51,8 @@ def agreement(result, predictions):
 
 
 def measure(recipe, source, target, cv, peer_name, peer, floor):
-    data = fdagui.read(data_file(source)) if isinstance(source, str) else generated(*source)
+    make = many_classes if target == "kind" else generated
+    data = fdagui.read(data_file(source)) if isinstance(source, str) else make(*source)
     ours, result = best_time(lambda: fdagui.evaluate(data, target, recipe, cv=cv), 5, clock)
     theirs, predictions = peer_time(peer, folds_of(result))
     job = f"`{recipe}`, {cv}, {len(data):,} × {len(data.x)}"

@@ -5,7 +5,6 @@ import numpy as np
 from fdagui.plugin import (
     Array,
     Curves,
-    Plot,
     Representation,
     Target,
     Task,
@@ -14,7 +13,6 @@ from fdagui.plugin import (
     View,
     tuned,
 )
-from fdagui_builtin.numerics.drawing import channel_titles, lines
 from fdagui_builtin.numerics.principal import (
     PrincipalComponents,
     principal_components,
@@ -74,25 +72,8 @@ class FpcaFit(TransformerFit):
             component_plots.scree_plot(shares),
         ]
         if isinstance(data, Curves):
+            swings = np.sqrt(self.components.variances)[:, None] * self.components.modes
             for mode in range(min(len(shares), 3 if data.channels == 1 else 1)):
-                views += self._around_the_mean(data, mode, shares[mode])
+                views += component_plots.mode_plots(data, mode + 1, swings[mode], shares[mode])
             views += component_plots.sample_covariance_plots(data)
-        return views
-
-    def _around_the_mean(self, curves: Curves, mode: int, share: float) -> list[View]:
-        mean = self.components.mean.reshape(curves.channels, -1)
-        shape = self.components.modes[mode].reshape(mean.shape)
-        swing = 2 * np.sqrt(self.components.variances[mode]) * shape
-        caption = (
-            "The mean curve, and the curves two standard deviations to either side along this "
-            f"mode, which holds {100 * share:.3g}% of the variation."
-        )
-        views: list[View] = []
-        for channel, title in channel_titles(curves, f"Mode {mode + 1}"):
-            layers = (
-                *lines(curves, mean[channel], "mean", None),
-                *lines(curves, mean[channel] + swing[channel], "high score", 0),
-                *lines(curves, mean[channel] - swing[channel], "low score", 1),
-            )
-            views.append(Plot(title, curves.axes.x_label, curves.axes.y_label, layers, caption))
         return views
