@@ -30,6 +30,7 @@ def run(args: Namespace) -> None:
             comments=[run.comment for run in project.runs],
             notes=project.notes,
             project=args.project,
+            style=project.figure_style,
             monitor=monitor,
         )
     print(f"Saved the report to {args.out}", file=sys.stderr)

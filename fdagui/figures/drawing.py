@@ -17,12 +17,17 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
+from fdagui.data import InputError
 from fdagui.figures.layers import Painter
+from fdagui.figures.style import FigureEdits, FigureStyle
 from fdagui.plugin import Plot
 from fdagui.plugin.views import printable
 
 _FONT_POINTS = 8
+"""Margins are given for this size. A figure in another is laid out at this one, and scaled."""
+_MM_AN_INCH = 25.4
 _CHARACTER_INCHES = 0.58 * _FONT_POINTS / 72
 _DIGIT_INCHES = 0.64 * _FONT_POINTS / 72
 _LINE_INCHES = 1.3 * _FONT_POINTS / 72
@@ -41,21 +46,48 @@ _drawing = threading.Lock()
 class Size(NamedTuple):
     width: float
     height: float
-    """In inches. A legend and a title add to the height."""
+    """In inches. A legend and a title add to the height, unless the size is `exact`."""
     dpi: float
     vector_values: int
     """A layer of greater weight is drawn as pixels, whatever the format."""
+    exact: bool = False
 
 
 def pictures(
-    plot: Plot, size: Size, formats: Sequence[str], titled: bool = False, outlines: bool = False
+    plot: Plot,
+    size: Size,
+    formats: Sequence[str],
+    style: FigureStyle | None = None,
+    edits: FigureEdits | None = None,
+    outlines: bool = False,
 ) -> list[bytes]:
-    """The plot as each of png, svg or pdf. With `outlines`, an SVG needs no font."""
-    settings = {**_settings(), "svg.fonttype": "path" if outlines else "none"}
+    """The plot as each of png, svg or pdf; titled, with `edits`. `outlines` need no font."""
+    style = style or FigureStyle()
+    settings = {**_settings(style.font), "svg.fonttype": "path" if outlines else "none"}
+    scale = style.font_size / _FONT_POINTS
     with _drawing, matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = _figure(plot, size, titled)
+        warnings.filterwarnings("ignore", "Creating legend with loc=.best. can be slow")
+        unscaled = size._replace(width=size.width / scale, height=size.height / scale)
+        figure = _figure(style.applied(plot), unscaled, style, edits)
+        if scale != 1:
+            _enlarge(figure, scale)
         return [_saved(figure, format, size.dpi) for format in formats]
+
+
+def exact_size(style: FigureStyle, vector_values: int) -> Size:
+    return Size(
+        style.width / _MM_AN_INCH, style.height / _MM_AN_INCH, style.dpi, vector_values, True
+    )
+
+
+def _enlarge(figure: Figure, scale: float) -> None:
+    """Places are shares of the figure, so only it and its texts need to grow."""
+    for text in figure.findobj(Text):
+        text.set_fontsize(float(text.get_fontsize()) * scale)
+    for axes in figure.axes:
+        axes.tick_params(which="both", labelsize=_FONT_POINTS * scale)
+    figure.set_size_inches(figure.get_size_inches() * scale)
 
 
 def _saved(figure: Figure, format: str, dpi: float) -> bytes:
@@ -72,13 +104,16 @@ def _saved(figure: Figure, format: str, dpi: float) -> bytes:
 
 
 @cache
-def _settings() -> dict[Any, Any]:
+def _settings(chosen: str) -> dict[Any, Any]:
     installed = set(font_manager.get_font_names())
     defaults = {name: v for name, v in matplotlib.rcParamsDefault.items() if name != "backend"}
     return {
         **defaults,
         "text.parse_math": False,
-        "font.family": [*(font for font in _FONTS if font in installed), "sans-serif"],
+        "font.family": [
+            *(font for font in dict.fromkeys((chosen, *_FONTS)) if font in installed),
+            "sans-serif",
+        ],
         "font.sans-serif": ["DejaVu Sans", "Arial"],
         "font.size": _FONT_POINTS,
         "pdf.fonttype": 42,
@@ -103,7 +138,7 @@ def _settings() -> dict[Any, Any]:
     }
 
 
-def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
+def _figure(plot: Plot, size: Size, style: FigureStyle, edits: FigureEdits | None) -> Figure:
     """Margins are worked out from the lengths of the texts. Measuring them takes twice as long."""
     figure = Figure((size.width, size.height))
     axes = figure.add_subplot()
@@ -114,23 +149,28 @@ def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
     if plot.log_y:
         axes.set_yscale("log")
         _plain_log_labels(axes.yaxis)
-    painter = Painter(axes, size.vector_values, plot.colours)
+    painter = Painter(axes, size.vector_values, plot.colours, style.colours == "grey")
     for layer in plot.layers:
         painter.paint(layer)
     painter.finish()
+    if edits:
+        _limit(axes, edits, plot.reverse_x)
     strip = _strip(figure, axes, plot, size) if plot.strip else None
     if strip and plot.strip:
         painter.legend |= {k: v for k, v in strip.legend.items() if k != plot.strip.label}
     low = (_STRIP_INCHES + _STRIP_GAP_INCHES) * bool(strip)
     tall = size.height - 0.55 - low / 2
     x_label = _wrapped(plot.x_label, size.width - 0.8)
-    title = _wrapped(plot.title, size.width * 0.7) if titled else ""
-    below = _add_legend(figure, painter.legend, size.width) if painter.legend else 0
+    title = _wrapped(plot.title, size.width * 0.7) if edits else ""
+    below = _add_legend(axes, painter.legend, size.width, style.legend)
     bottom = below + 0.26 + _height(x_label) + low
     if strip:
         painter.take_marks(strip)
     above = max(0.17, painter.longest_mark * _CHARACTER_INCHES + 0.08)
-    height = bottom + tall + above + (1.6 * _height(title) if title else 0)
+    around = bottom + above + (1.6 * _height(title) if title else 0)
+    if size.exact and (tall := size.height - around) < 0.2:
+        raise InputError("The title, legend and labels leave no room for the plot. Make it taller.")
+    height = around + tall
     figure.set_figheight(height)
 
     def place(frame: Axes, left: float, width: float) -> None:
@@ -156,6 +196,18 @@ def _figure(plot: Plot, size: Size, titled: bool) -> Figure:
     painter.label_marks()
     painter.label_points()
     return figure
+
+
+def _limit(axes: Axes, edits: FigureEdits, reverse_x: bool) -> None:
+    for name, axis, low, high in (
+        ("x", axes.xaxis, edits.x_from, edits.x_to),
+        ("y", axes.yaxis, edits.y_from, edits.y_to),
+    ):
+        own = sorted(axis.get_view_interval())
+        ends = sorted((own[0] if low is None else low, own[1] if high is None else high))
+        if ends[0] == ends[1] or (axis.get_scale() == "log" and ends[0] <= 0):
+            raise InputError(f"The limits of {name} must differ, and be positive on a log axis.")
+        axes.set(**{f"{name}lim": ends[::-1] if name == "x" and reverse_x else ends})
 
 
 def _strip(figure: Figure, above: Axes, plot: Plot, size: Size) -> Painter:
@@ -205,26 +257,29 @@ def _wrapped(text: str, inches: float) -> str:
     return textwrap.fill(printable(text), max(10, int(inches / _CHARACTER_INCHES)))
 
 
-def _add_legend(figure: Figure, legend: dict[str, Artist], width: float) -> float:
-    """Below the axes, where it can hide nothing. Returns the inches that it takes."""
+def _add_legend(axes: Axes, legend: dict[str, Artist], width: float, place: str) -> float:
+    """Returns the inches that it takes. Below the axes, it can hide nothing."""
+    if not legend or place == "none":
+        return 0
     # With that many entries the colours repeat, so the rest would identify nothing.
     count = len(legend) if len(legend) <= _MOST_LEGEND_ENTRIES else 6
     labels = [_wrapped(label, width - 0.6) for label in legend][:count]
     hidden = len(legend) - len(labels)
     columns = next(n for n in range(len(labels), 0, -1) if n == 1 or _fit(labels, n, width))
     rows = math.ceil(len(labels) / columns)
-    drawn = figure.legend(
+    inside = place == "inside"
+    drawn = (axes if inside else axes.figure).legend(
         list(legend.values())[: len(labels)],
         ["?"] * len(labels),
-        loc="lower center",
-        ncols=math.ceil(len(labels) / rows),
+        loc="best" if inside else "lower center",
+        ncols=1 + len(labels) // 9 if inside else math.ceil(len(labels) / rows),
         title=f"The first {len(labels)} of {len(legend)}" if hidden else None,
     )
     # Set afterwards, since matplotlib drops a label that starts with an underscore.
     for text, label in zip(drawn.get_texts(), labels, strict=True):
         text.set_text(label)
     lines = rows + bool(hidden) + sum(label.count("\n") for label in labels)
-    return 0.07 + lines * 1.15 * _LINE_INCHES
+    return 0 if inside else 0.07 + lines * 1.15 * _LINE_INCHES
 
 
 def _fit(labels: Sequence[str], columns: int, inches: float) -> bool:

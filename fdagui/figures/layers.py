@@ -1,5 +1,7 @@
 """Each kind of layer, drawn on matplotlib axes."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.artist import Artist
@@ -7,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
-from matplotlib.colors import CenteredNorm, Normalize, to_rgba_array
+from matplotlib.colors import CenteredNorm, LinearSegmentedColormap, Normalize, to_rgba_array
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
@@ -17,6 +19,8 @@ from fdagui.plugin import Band, Bars, Bundle, Image, Layer, Line, Marks, Points
 from fdagui.plugin.views import Palette, printable
 
 _GREY, _INK = "#8A8A8A", "#333333"
+_GREY_SCALE = LinearSegmentedColormap.from_list("grey", ["#000000", "#cccccc"])
+_DASHES = ("-", "-", "-.", ":", "--")
 _MARKERS = "os^DvP<X>p"
 _MOST_CURVES, _MOST_TEXTS = 400, 300
 _VALUES_IN_A_MARKER = 10
@@ -35,8 +39,10 @@ def weight(layer: Layer) -> float:
 class Painter:
     """Draws layers in order, and gathers what the legend and the colour bar need."""
 
-    def __init__(self, axes: Axes, vector_values: int, palette: Palette) -> None:
-        self._palette = palette
+    def __init__(
+        self, axes: Axes, vector_values: int, palette: Palette, grey: bool = False
+    ) -> None:
+        self._palette, self._grey = palette, grey
         self.axes, self._vector_values = axes, vector_values
         self.legend: dict[str, Artist] = {}
         self.scale: tuple[ScalarMappable, str] | None = None
@@ -112,19 +118,25 @@ class Painter:
             if axes.bbox.contains(across, up) and not box.count_overlaps(taken):
                 taken.append(box)
                 axes.annotate(
-                    printable(text), (x, y), (3 if fits else -3, 0), textcoords="offset points",
-                    ha="left" if fits else "right", va="center", size=7, color=_INK,
+                    printable(text), (x, y), (2 if fits else -2, 1), textcoords="offset points",
+                    ha="left" if fits else "right", va="bottom", size=7, color=_INK,
                 )  # fmt: skip
 
     def _colour(self, position: int | None) -> str:
         return _GREY if position is None else self._palette[position % len(self._palette)]
+
+    def _dashes(self, position: int | None) -> str:
+        return _DASHES[position % len(_DASHES)] if self._grey and position else "-"
+
+    def _shading(self, usual: str) -> Any:
+        return _GREY_SCALE if self._grey else colormaps[usual]
 
     def _line(self, line: Line) -> Artist | None:
         return self.axes.plot(
             line.x,
             line.y,
             color=self._colour(line.colour),
-            linestyle="--" if line.dashed else "-",
+            linestyle="--" if line.dashed else self._dashes(line.colour),
             linewidth=0.8 if line.colour is None or len(line.x) > 500 else 1.3,
         )[0]
 
@@ -174,7 +186,7 @@ class Painter:
     def _image(self, image: Image) -> Artist | None:
         picture = self.axes.imshow(
             image.values,
-            cmap="RdBu_r" if image.diverging else "viridis",
+            cmap=self._shading("RdBu_r" if image.diverging else "viridis"),
             norm=CenteredNorm() if image.diverging else None,
             extent=(*_edges(image.x), *_edges(image.y)),
             origin="lower",
@@ -212,7 +224,7 @@ class Painter:
     def _shades(self, target: Target) -> Array:
         known = target.values[target.known]
         norm = Normalize(known.min(), known.max()) if len(known) else Normalize(0, 1)
-        scale = ScalarMappable(norm, colormaps["viridis"].with_extremes(bad=_GREY))
+        scale = ScalarMappable(norm, self._shading("viridis").with_extremes(bad=_GREY))
         self.scale = scale, target.name
         return np.asarray(scale.to_rgba(target.values))
 

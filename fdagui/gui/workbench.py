@@ -41,6 +41,7 @@ class Workbench(CommandGroups):
         workspace.changed.connect(self._refresh)
         self._refresh()
         self.running.mention_failed_plugins()
+        window.setProperty("workspace", self.workspace)  # For dialogs that any plot can open.
 
     def shut_down(self) -> bool:
         """Stop all work, and say whether it has ended."""

@@ -52,6 +52,8 @@ class Result(Record, version=2):
     """What only the user can say about the design, if the answer would change the result."""
     samples: int | None = None
     """How many independent samples the answer rests on."""
+    design_text: str = ""
+    """Such as '20 patients × 5 spectra, on 4 days'."""
     methods_text: str = ""
     """A paragraph for a paper, citing `references` by number."""
     references: tuple[str, ...] = ()

@@ -158,6 +158,8 @@ CURVES = "curves"
 """The section and the plots of the curves as read. A report gives them with the data."""
 IMPORTANCE = "importance"
 """The section and the plots of what matters along the curve."""
+METHODS = "methods"
+"""A table of settings, which a report gives with the methods paragraph."""
 
 
 # Okabe and Ito's colours, then Paul Tol's muted and light ones: safe for colour-blind readers.

@@ -3,9 +3,10 @@
 import hashlib
 import platform
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from importlib import metadata
 
 import numpy as np
@@ -16,13 +17,14 @@ from fdagui.plugin import CURVES, IMPORTANCE, Plot, Result, Table, Text, View
 from fdagui.plugin.registry import registry
 from fdagui.plugin.state import encode
 from fdagui.plugin.task import Monitor
-from fdagui.plugin.views import printable
+from fdagui.plugin.views import METHODS, printable
 from fdagui.plugin.writer import Block, Exhibit, Paragraph, Style
 from fdagui.predict.ranking import compared, rival_groups
+from fdagui.recipes.wording import in_words
 from fdagui.report.reproduce import UNSAVED_PROJECT, as_command
 
 _LIBRARIES = ("fdagui", "numpy", "scipy", "scikit-learn", "numba")
-_LINES_BESIDE_A_FIGURE = 17
+_LINES_ON_PAGE_ONE = 24
 
 
 @dataclass(frozen=True)
@@ -37,36 +39,24 @@ def compose(
 ) -> list[Block]:
     for entry in entries:
         entry.result.complete(monitor)
-    groups = rival_groups([entry.result for entry in entries])
-    main, *others = (entries[position] for group in groups for position in group)
-    draft = _Draft()
-    _page_one(draft, main, len(groups[0]))
-    draft.chapter("Data")
-    _data(draft, main.result)
-    sections = main.result.sections[1:]
-    for section in sections:
-        if section.key == CURVES:
-            draft.show(section.views)
-    if others:
-        draft.chapter("Comparison of the runs")
-        draft.show(compared([each.result for each in entries], [each.name for each in entries]))
-    for section in sections:
-        if views := draft.unseen(section.views):
-            draft.chapter(section.title)
-            if section.key == IMPORTANCE and len(views) < len(section.views):
-                draft.say("body", "The figure on page one shows what the model relies on.")
-            draft.show(views)
+    groups = [[entries[k] for k in each] for each in rival_groups([e.result for e in entries])]
+    ordered, draft = [entry for group in groups for entry in group], _Draft()
+    if len(groups) == 1:
+        _page_one(draft, ordered[0], len(ordered))
+        _analysis(draft, ordered[0], draft.chapter, project, _comparison(entries))
+    else:
+        _page_one_of_several(draft, [group[0] for group in groups])
+    for position, entry in enumerate(ordered):
+        if position or len(groups) > 1:
+            leads = next((group for group in groups if group[0] is entry), ())
+            draft.chapter(_heading(entry) if leads else f"Other run: {entry.name}")
+            _answer(draft, entry, len(leads))
+            _analysis(draft, entry, partial(draft.say, "section"), project, _comparison(leads))
     if notes.strip():
         draft.chapter("Notes")
         draft.say("body", notes)
-    draft.chapter("Methods")
-    _methods(draft, main.result)
-    draft.chapter("Reproducing this analysis")
-    _reproduction(draft, main.result, project)
     draft.say("label", "Software")
     draft.say("body", f"This report was written with {_versions()}.")
-    for entry in others:
-        _other_run(draft, entry, main.result, project)
     return draft.blocks
 
 
@@ -76,13 +66,18 @@ class _Draft:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self._counts: Counter[str] = Counter()
-        self._shown: set[bytes] = set()
+        self._shown: set[object] = set()
 
     def say(self, style: Style, *texts: str) -> None:
         self.blocks += (Paragraph(style, printable(t.strip())) for t in texts if t.strip())
 
     def chapter(self, title: str) -> None:
         self.say("chapter", f"{self._next('chapter')}. {title}")
+
+    def is_new(self, *facts: str) -> bool:
+        new = facts not in self._shown
+        self._shown.add(facts)
+        return new
 
     def unseen(self, views: Iterable[View]) -> list[View]:
         return [view for view in views if _fingerprint(view) not in self._shown]
@@ -112,50 +107,110 @@ def _fingerprint(view: View) -> bytes:
     return digest.digest()
 
 
+def _heading(entry: ReportedRun) -> str:
+    own = entry.name not in (entry.result.name, in_words(entry.result.name))
+    return f"{entry.result.title} ({entry.name})" if own else entry.result.title
+
+
 def _page_one(draft: _Draft, entry: ReportedRun, rivals: int) -> None:
+    """For a reader who will see nothing else."""
     result = entry.result
     draft.say("title", result.title)
     name = entry.name if entry.name != result.name else ""
     draft.say("subtitle", " · ".join(filter(None, (name, result.data.summary, str(date.today())))))
-    draft.say("headline", result.headline)
-    draft.say("answer", result.verdict)
-    draft.say("caution", *(caution["text"] for caution in result.cautions))
-    cautions = []
-    if rivals > 1:
-        cautions.append(
-            f"This is the best of {rivals} runs on the same splits, so its score may be a little "
-            "lucky; chapter 2 compares them."
-        )
-    if result.notes:
-        cautions.append(
-            f"Chapter 1 gives {counted(len(result.notes), 'note')} on the data and the run."
-        )
-    draft.say("body", " ".join(cautions), entry.comment)
-    summary = result.sections[0].views
-    draft.show(summary)
-    # A small confusion matrix leaves room to show where on the curve the answer lies.
-    if sum(map(_lines, summary)) <= _LINES_BESIDE_A_FIGURE:
-        draft.show(each.views[0] for each in result.sections if each.key == IMPORTANCE)
+    _answer(draft, entry, rivals)
+    draft.show(_key_figure(result))
+    room = _LINES_ON_PAGE_ONE
+    for view in draft.unseen(result.sections[0].views):
+        if (room := room - _lines(view)) >= 0:
+            draft.show([view])
 
 
 def _lines(view: View) -> float:
     """About how much of a page the view fills."""
     if isinstance(view, Text):
-        return sum(1 + len(line) // 100 for line in view.text.splitlines())
-    return len(view.cells) if isinstance(view, Table) else np.inf
+        return 2 + sum(1 + len(line) // 100 for line in view.text.splitlines())
+    return 4 + len(view.cells) if isinstance(view, Table) else np.inf
 
 
-def _data(draft: _Draft, result: Result) -> None:
-    draft.say("body", f"The data ({result.data.name}) are {result.data.summary}.")
-    draft.say("label", "Repairs, exclusions and notes")
-    draft.say("bullet", *result.notes or ["Nothing had to be repaired or left out."])
+def _page_one_of_several(draft: _Draft, entries: Sequence[ReportedRun]) -> None:
+    first = entries[0].result
+    draft.say("title", f"{len(entries)} analyses of {first.data.name}")
+    draft.say("subtitle", f"{first.data.summary} · {date.today()}")
+    for entry in entries:
+        draft.say("label", _heading(entry))
+        draft.say("body", entry.result.verdict)
+        draft.say("caution", *(caution["text"] for caution in entry.result.cautions))
+    draft.say("body", _design(first))
+    draft.show(_key_figure(first))
 
 
-def _methods(draft: _Draft, result: Result) -> None:
+def _answer(draft: _Draft, entry: ReportedRun, rivals: int) -> None:
+    result = entry.result
+    draft.say("headline", result.headline)
+    draft.say("answer", result.verdict)
+    draft.say("caution", *(caution["text"] for caution in result.cautions))
+    if rivals > 1:
+        lucky = (
+            f"This is the best of {rivals} runs on the same splits, so it may be a little lucky."
+        )
+        draft.say("caution", lucky)
+    draft.say("body", _design(result), entry.comment)
+
+
+def _design(result: Result) -> str:
+    if result.design_text:
+        return f"Design: {result.design_text}."
+    return f"Design: {counted(result.samples, 'independent sample')}." if result.samples else ""
+
+
+def _key_figure(result: Result) -> list[Plot]:
+    """The first plot beside the verdict, or else of what matters, or else of any kind."""
+    first, *further = result.sections
+    sections = first, *sorted(further, key=lambda section: section.key != IMPORTANCE)
+    return [view for section in sections for view in section.views if isinstance(view, Plot)][:1]
+
+
+def _comparison(rivals: Sequence[ReportedRun]) -> Sequence[View]:
+    results, names = [each.result for each in rivals], [each.name for each in rivals]
+    return compared(results, names) if len(rivals) > 1 else ()
+
+
+def _analysis(
+    draft: _Draft,
+    entry: ReportedRun,
+    heading: Callable[[str], None],
+    project: AnyPath | None,
+    comparison: Sequence[View],
+) -> None:
+    """All that follows the answer, with nothing that was shown before."""
+    result = entry.result
+    first, *further = result.sections
+    settings = [view for section in further for view in section.views if view.key == METHODS]
+
+    def part(title: str, views: Sequence[View]) -> None:
+        if new := [view for view in draft.unseen(views) if view not in settings]:
+            heading(title)
+            draft.show(new)
+
+    part("The result in detail", first.views)
+    if draft.is_new(result.data.checksum, *result.notes):
+        heading("Data")
+        draft.say("body", f"The data ({result.data.name}) are {result.data.summary}.")
+        draft.say("label", "Repairs, exclusions and notes")
+        draft.say("bullet", *result.notes or ["Nothing had to be repaired or left out."])
+        draft.show(draft.unseen(v for each in further if each.key == CURVES for v in each.views))
+    part("Comparison of the runs", comparison)
+    for section in further:
+        part(section.title, section.views)
+    heading("Methods")
     draft.say("body", f"{result.methods_text} The analysis was carried out with fdagui.")
+    draft.show(settings)
     if result.references:
         draft.say("label", "References")
         draft.say("reference", *(f"[{n}] {text}" for n, text in enumerate(result.references, 1)))
+    heading("Reproducing this analysis")
+    _reproduction(draft, result, project)
 
 
 def _reproduction(draft: _Draft, result: Result, project: AnyPath | None) -> None:
@@ -175,22 +230,3 @@ def _versions() -> str:
     plugins = [plugin.package for plugin in registry().plugins if plugin.methods and plugin.package]
     named = [f"{name} {metadata.version(name)}" for name in dict.fromkeys((*_LIBRARIES, *plugins))]
     return f"{', '.join(named)} and Python {platform.python_version()} on {platform.system()}"
-
-
-def _other_run(draft: _Draft, entry: ReportedRun, main: Result, project: AnyPath | None) -> None:
-    result = entry.result
-    draft.chapter(f"Other run: {entry.name}")
-    draft.say("body", result.verdict, entry.comment)
-    draft.say("caution", *(caution["text"] for caution in result.cautions))
-    draft.show(result.sections[0].views)
-    if (result.notes, result.data.checksum) != (main.notes, main.data.checksum):
-        draft.say("section", "Data")
-        _data(draft, result)
-    for section in result.sections[1:]:
-        if views := draft.unseen(section.views):
-            draft.say("section", section.title)
-            draft.show(views)
-    draft.say("section", "Methods")
-    _methods(draft, result)
-    draft.say("section", "Reproducing this run")
-    _reproduction(draft, result, project)

@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from fdagui.data import Dataset, InputError
+from fdagui.figures.style import FigureEdits, FigureStyle
 from fdagui.files import AnyPath, replacing, suffix_of
 from fdagui.plugin import CURVES, Bundle, Plot, Result, Table, Writer
 from fdagui.plugin.plot_numbers import VALUES, numbers_behind
 from fdagui.plugin.registry import registry
 from fdagui.plugin.task import Monitor
+from fdagui.recipes.text import validated
 from fdagui.report.document import ReportedRun, compose
 from fdagui.report.layout import PagedDocument
 
 FIGURE_FORMATS = {".png": "PNG", ".svg": "SVG", ".pdf": "PDF"}
+_MOST_VECTOR_VALUES, _MOST_PIXELS = 200_000, 100_000_000
 
 
 def report_formats() -> dict[str, str]:
@@ -50,9 +53,10 @@ def write_report(
     comments: Sequence[str] = (),
     notes: str = "",
     project: AnyPath | None = None,
+    style: FigureStyle | None = None,
     monitor: Monitor | None = None,
 ) -> None:
-    """Page one is about the first result, or the best that was tested on the same splits.
+    """One report on the results, in their order. Of those on the same splits, the best leads.
 
     `names` and `comments` run beside `results`, and `notes` are the user's own. `project` is where
     the work is saved: the report reproduces edited data from there.
@@ -70,17 +74,35 @@ def write_report(
     monitor = monitor or Monitor()
     with replacing(path) as file:
         blocks = compose(entries, notes, project, monitor)
-        file.write(writer.report(PagedDocument(blocks, monitor)))
+        file.write(writer.report(PagedDocument(blocks, monitor, style or FigureStyle())))
         monitor.check()
 
 
-def save_figure(plot: Plot, path: AnyPath) -> None:
-    """One plot with its title, as PNG (300 dots an inch), SVG or PDF."""
-    from fdagui.figures.drawing import Size, pictures
-
-    suffix = suffix_of(path, FIGURE_FORMATS)
+def save_figure(plot: Plot, path: AnyPath, **settings: Any) -> None:
+    """One plot as PNG, SVG or PDF. The settings are those of `figure_bytes`."""
+    content = figure_bytes(plot, suffix_of(path, FIGURE_FORMATS)[1:], **settings)
     with replacing(path) as file:
-        file.write(pictures(plot, Size(6.5, 4.0, 300, 200_000), [suffix[1:]], titled=True)[0])
+        file.write(content)
+
+
+def figure_bytes(
+    plot: Plot,
+    format: str,
+    *,
+    style: FigureStyle | None = None,
+    data_ids: tuple[str, ...] = (),
+    **settings: Any,
+) -> bytes:
+    """`settings` are fields of FigureEdits, or of FigureStyle in place of those of `style`."""
+    from fdagui.figures.drawing import exact_size, pictures
+
+    if own := {name: settings.pop(name) for name in FigureStyle.parameters() if name in settings}:
+        style = validated(FigureStyle, dict(style or ()) | own)
+    style, edits = style or FigureStyle(), validated(FigureEdits, settings)
+    size = exact_size(style, _MOST_VECTOR_VALUES)
+    if size.width * size.height * size.dpi**2 > _MOST_PIXELS:
+        raise InputError("That is over 100 million pixels. Use a smaller size or resolution.")
+    return pictures(edits.applied(plot, data_ids), size, [format], style, edits)[0]
 
 
 def save_table(what: Result | Plot | Table, path: AnyPath, data: Dataset | None = None) -> None:

@@ -1,10 +1,11 @@
 """A report fitted to pages: its figures paired, sized and drawn, and its tables made text."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
+from fdagui.figures.style import FigureStyle
 from fdagui.plugin import Bundle, Image, Line, Plot, Points, Table
 from fdagui.plugin.task import Monitor
 from fdagui.plugin.writer import (
@@ -27,9 +28,12 @@ _DENSE_VALUES, _ALL_VECTOR_VALUES, _ALL_PIXELS = 2_000, 120_000, 3_500_000
 _MOST_VECTOR_VALUES, _BEST_DPI = 20_000, 220
 
 
+@dataclass(frozen=True)
 class PagedDocument(Document):
+    style: FigureStyle = field(default_factory=FigureStyle)
+
     def laid_out(self, most_rows: int = MOST_PRINTED_ROWS, png: bool = False) -> list[Part]:
-        return _laid_out(self.blocks, self.monitor, most_rows, png)
+        return _laid_out(self.blocks, self.monitor, self.style, most_rows, png)
 
 
 class _Placed(NamedTuple):
@@ -45,9 +49,16 @@ class _Placed(NamedTuple):
         return max(map(weight, self.plot.layers), default=0)
 
 
-def _laid_out(blocks: Sequence[Block], monitor: Monitor, most_rows: int, png: bool) -> list[Part]:
+def _laid_out(
+    blocks: Sequence[Block], monitor: Monitor, style: FigureStyle, most_rows: int, png: bool
+) -> list[Part]:
     from fdagui.figures.drawing import Size, pictures
 
+    # The page sets the sizes, and a report's figures must explain themselves.
+    legend = style.legend if style.legend != "none" else "below"
+    style = style.model_copy(
+        update={"font_size": min(max(style.font_size, 7), 9), "legend": legend}
+    )
     rows = list(_rows(blocks, most_rows))
     placed = [each for row in rows if isinstance(row, list) for each in row]
     monitor.expect(len(placed))
@@ -63,11 +74,11 @@ def _laid_out(blocks: Sequence[Block], monitor: Monitor, most_rows: int, png: bo
         size = Size(each.width, each.height, sharpness, vector_values)
         plot = each.plot
         try:
-            files = pictures(plot, size, formats, outlines=png)
+            files = pictures(plot, size, formats, style, outlines=png)
         except Exception as fault:
             # One faulty view from a plugin must not cost the whole report.
             plot = Plot(plot.title, "", "", (), f"It could not be drawn: {fault}")
-            files = pictures(plot, size, formats, outlines=png)
+            files = pictures(plot, size, formats, style, outlines=png)
         drawn = dict(zip(formats, files, strict=True))
         caption = Caption.of(each.label, plot.title, plot.caption)
         return Panel(caption, each.width, drawn.get("svg", b"").decode(), drawn.get("png", b""))
@@ -94,7 +105,9 @@ def _rows(
         for first in range(0, len(plots), 2):
             pair = plots[first : first + 2]
             shape = _HALF if len(pair) == 2 else _SQUARE if _is_square(pair[0][1]) else _WIDE
-            if shape == _WIDE and family == "small" and not on_page_one:
+            if on_page_one and len(pair) == 1:
+                shape = shape[0], 1.2 * shape[1]
+            elif shape == _WIDE and family == "small":
                 shape = _ALONE
             yield [_Placed(label, plot, *shape) for label, plot in pair]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fdagui.data import Array, Dataset, InputError, Record, listing
+from fdagui.figures.style import FigureStyle
 from fdagui.files import AnyPath, Stamp, protect, stamp_of
 from fdagui.plugin import Result
 from fdagui.plugin.task import Monitor
@@ -42,6 +43,10 @@ class Project:
     """What to tell the user on opening."""
     stamps: dict[str, Stamp | None] = field(default_factory=dict)
     """The state in which this project last saw each file that it was opened from or saved to."""
+
+    @property
+    def figure_style(self) -> FigureStyle:
+        return FigureStyle(**self.state.get("figure_style", {}))
 
     def data_with(self, checksum: str) -> Dataset:
         """The data whose checksum begins like this, with no exclusions and no answers."""

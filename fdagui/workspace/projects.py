@@ -26,6 +26,7 @@ def as_project(workspace: Workspace) -> Project:
         },
         "recipe": workspace.recipe_text,
         "display": asdict(workspace.display),
+        "figure_style": dict(workspace.figure_style),
         "selected": workspace.selection.rows,
         "shown": entries.index(shown.entry) if shown.entry and finished else len(entries) - 1,
         "beneath": shown.path if finished else (),
@@ -49,6 +50,7 @@ def restore(workspace: Workspace, project: Project, path: Path | None) -> None:
         entries=entries,
         shown=shown,
         notes=project.notes,
+        figure_style=project.figure_style,
         path=path,
     )
     workspace.selection.choose(state.get("selected", ()))

@@ -8,6 +8,7 @@ from typing import Any
 from fdagui.data import Dataset, Goal, InputError, Target, edits
 from fdagui.data.columns import Column, is_numeric
 from fdagui.figures.appearance import restyled, same_axes, with_appearance
+from fdagui.figures.style import FigureStyle
 from fdagui.plugin import Analysis, Result
 from fdagui.plugin.parameters import Parameter
 from fdagui.plugin.result import Request
@@ -90,6 +91,7 @@ class Workspace:
         self.entries: list[RunEntry] = []
         self.shown = ShownRuns()
         self.notes = ""
+        self.figure_style = FigureStyle()
         self.path: Path | None = None
         self.history = History()
         self.revision += 1
@@ -108,6 +110,7 @@ class Workspace:
         entries: Sequence[RunEntry] = (),
         shown: ShownRuns | None = None,
         notes: str = "",
+        figure_style: FigureStyle | None = None,
         path: Path | None = None,
     ) -> None:
         """Start afresh on this data. A project gives the rest too."""
@@ -118,6 +121,7 @@ class Workspace:
         self.chosen_question, self.field_values = question, field_values or {}
         self.entries, self.shown = list(entries), shown or self.shown
         self.notes, self.path = notes, path
+        self.figure_style = figure_style or FigureStyle()
         self._drop_stale_choices()
         self.questions = questions.by_suitability(data, self.target)
         for event in (*self._parts, self.opened):
@@ -302,6 +306,11 @@ class Workspace:
     def set_display(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)
         self.display_changed.emit()
+
+    def set_figure_style(self, style: FigureStyle) -> None:
+        if style != self.figure_style:
+            self.figure_style = style
+            self.mark_unsaved()
 
     def set_notes(self, notes: str) -> None:
         self.notes = notes

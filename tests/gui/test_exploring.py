@@ -142,7 +142,7 @@ def test_every_picture_is_drawn_before_and_after_a_step_and_can_be_saved(user, t
         assert 2 * sum("processed" in title for title in titles) == len(titles) > 0
     user.picks(tmp_path / "figure.svg")
     curves.grid.save_figure()
-    user.settle()
+    user.answer("Save…")
     assert titles[0] in (tmp_path / "figure.svg").read_text(encoding="utf-8")
 
 

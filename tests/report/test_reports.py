@@ -107,7 +107,9 @@ def test_page_one_answers_the_question(reports, result):
     pages = [squeezed(page.extract_text()) for page in pypdf.PdfReader(reports[".pdf"]).pages]
     for expected in (result.headline, result.verdict, "Confusion matrix"):
         assert squeezed(expected) in pages[0]
-    assert pages[1].startswith("1.Data")
+    assert squeezed(f"Design: {result.design_text}") in pages[0]
+    assert "Figure1." in pages[0]
+    assert "1.Data" in pages[1]
 
 
 def test_the_web_page_needs_nothing_else_and_figures_are_vectors(reports):
@@ -146,7 +148,7 @@ def test_the_best_of_comparable_runs_leads_and_others_follow(data, result, tmp_p
     early = fdagui.early(data, "<i>kind</i>", "lda", repeats=4)
     write_report([worse, early, result], tmp_path / "r.xlsx", names=["Worse", "Early", "Best"])
     text = text_of(tmp_path / "r.xlsx")
-    order = [text.index(squeezed(each.verdict)) for each in (result, worse, early)]
+    order = [text.rindex(squeezed(each.verdict)) for each in (result, worse, early)]
     assert order == sorted(order)
     assert squeezed("best of 2 runs") in text
     assert text.count("Curvesasread") == 1

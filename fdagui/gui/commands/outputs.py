@@ -14,6 +14,7 @@ from fdagui.gui.commands.documents import Documents
 from fdagui.gui.dialogs.files import ask_destination
 from fdagui.gui.dialogs.form import FormDialog, text_field
 from fdagui.gui.dialogs.messages import ask, tell
+from fdagui.gui.dialogs.report_order import ask_order
 from fdagui.gui.predict import PredictWindow
 from fdagui.gui.widgets import Choice, form, named
 from fdagui.plugin import Model, Result
@@ -50,8 +51,15 @@ class Outputs:
         return result is not None and bool(result.models)
 
     def export_report(self) -> None:
+        if len(runs := self.reported()) == 1:
+            self._export(runs)
+        else:
+            names = [f"{name}: {result.brief or result.headline}" for result, name, _ in runs]
+            ask_order(self._window, names, lambda order: self._export([runs[k] for k in order]))
+
+    def _export(self, runs: Sequence[tuple[Result, str, str]]) -> None:
         workspace = self._workspace
-        results, names, comments = zip(*self.reported(), strict=True)
+        results, names, comments = zip(*runs, strict=True)
         stem, formats = f"{Path(workspace.data.name).stem} report", report.report_formats()
         if not (path := ask_destination(self._window, "Export the report", stem, formats)):
             return
@@ -64,6 +72,7 @@ class Outputs:
             comments=comments,
             notes=workspace.notes,
             project=workspace.path,
+            style=workspace.figure_style,
         )
         self._activity.start(
             "Writing the report",

@@ -56,7 +56,7 @@ class PlotView(QWidget):
         say(self._caption, "" if self._bare else plot.caption)
 
     def save(self) -> None:
-        exports.save_figure(self, self.canvas.plot)
+        exports.save_figure(self, self.canvas.plot, self._data, self.canvas.limits)
 
     def save_numbers(self) -> None:
         exports.save_numbers(self, self.canvas.plot, self._data)

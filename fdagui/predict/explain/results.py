@@ -56,6 +56,7 @@ def in_words(validated: ValidatedRecipe) -> Result:
         evidence=judged.evidence,
         question=judged.question,
         samples=judged.samples,
+        design_text=description(labelled.design) if labelled.design else "",
         notes=(*labelled.data.notes, *labelled.notes, *validated.run_notes),
         title=f"Predicting {labelled.target.name} from {labelled.data.name}",
         name="Best model" if validated.recipe == AUTO else validated.recipe,

@@ -32,7 +32,7 @@ from fdagui.plugin.result import Evidence
 from fdagui.plugin.views import Cell, Section
 from fdagui.predict.design.views import design_views
 from fdagui.predict.explain import importance
-from fdagui.predict.explain.wording import in_plain_words
+from fdagui.predict.explain.wording import blend_table, in_plain_words
 from fdagui.predict.model.novelty import novelty_of
 from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.ranking import ranking
@@ -76,7 +76,7 @@ def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Secti
         ("errors", "Errors", score_views.error_views(held_out, labelled.data, model.margin_at)),
         ("roc", "ROC", score_views.roc(held_out)),
         (IMPORTANCE, "What matters", matters),
-        ("model", "Model", [*result.tuning, *own]),
+        ("model", "Model", [*blend_table(result), *result.tuning, *own]),
         ("design", "Design", _design_views(labelled)),
         (CURVES, "Curves", shown),
         ("unusual", "Unusual curves", _or_its_fault(lambda: _unusual_views(labelled, model))),
@@ -117,15 +117,10 @@ def _design_views(labelled: LabelledCurves) -> list[View]:
 
 
 def _model_text(result: ValidatedRecipe) -> Text:
-    chains, weights = result.final_fit.chains, result.final_fit.weights
+    chains = result.final_fit.chains
     axes = result.labelled.data.curves.axes
     words = in_plain_words(chains, axes)
-    lines = [f"{words[:1].upper()}{words[1:]}:"]
-    lines += (
-        [f"{weight:.0%}  {chain}" for weight, chain in zip(weights, chains, strict=True)]
-        if len(chains) > 1
-        else [str(chains[0])]
-    )
+    lines = [f"{words[:1].upper()}{words[1:]}" + (f": {chains[0]}" if len(chains) == 1 else ".")]
     searched = ", which repeated the whole search" if result.candidates else ""
     lines.append(f"Validated with {result.labelled.validation}{searched}.")
     if simplest := result.simplest:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from fdagui.data import Axes, counted
+from fdagui.plugin import Table, Value
+from fdagui.plugin.views import METHODS
 from fdagui.predict.design.wording import members
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.labelled import LabelledCurves
@@ -10,6 +12,8 @@ from fdagui.predict.validation.splits import INNER_FOLDS
 from fdagui.predict.validation.verdict import number
 from fdagui.recipes import chain as chaining
 from fdagui.recipes.chain import Chain, FittedStep
+from fdagui.recipes.text import RecipeStep
+from fdagui.recipes.wording import settings_in_words
 
 _SURNAMES = ("Fourier", "Gaussian", "Bayes", "Fisher")
 
@@ -43,15 +47,58 @@ def references(chains: Iterable[Chain]) -> tuple[str, ...]:
 
 
 def steps_text(chain: Chain, cited: Sequence[str]) -> str:
-    def one(step: FittedStep) -> str:
-        settings = str(step).removeprefix(step.method.id).strip("()").replace("=", " = ")
-        name = mid_sentence(step.method.name())
-        if settings:
-            name = f"{name[:-1]}; {settings})" if name.endswith(")") else f"{name} ({settings})"
-        citation = step.method.citation
-        return f"{name} [{cited.index(citation) + 1}]" if citation else name
+    return ", then ".join(_step_text(step, cited) for step in chain.steps)
 
-    return ", followed by ".join(map(one, chain.steps))
+
+def _step_text(step: FittedStep, cited: Sequence[str] | None, settings: bool = True) -> str:
+    """With every setting that matters, defaults too, so that a stranger can repeat it."""
+    text = mid_sentence(step.method.name())
+    if cited and (citation := step.method.citation):
+        text += f" [{cited.index(citation) + 1}]"
+    phrases = dict(step.method.phrases)
+    each = [
+        phrases.get((name, value)) or _setting_text(step, name, value)
+        for name, value in step.settings.items()
+        if settings and value is not None
+    ]
+    return f"{text} ({', '.join(each)})" if each else text
+
+
+def _setting_text(step: FittedStep, name: str, value: Value) -> str:
+    if isinstance(value, str):
+        return f"{name.replace('_', ' ')}: {value}"
+    rounded = float(f"{value:.4g}") if isinstance(value, float) else value
+    return settings_in_words(RecipeStep(type(step.method), {name: (rounded,)}))
+
+
+def _model_text(chains: Sequence[Chain], cited: Sequence[str]) -> str:
+    if len(chains) == 1:
+        *first, last = (_step_text(step, cited) for step in chains[0].steps)
+        processed = f"The curves were processed by {', then '.join(first)}. " if first else ""
+        return f"{processed}The response was predicted by {last}."
+
+    def named(steps: Iterable[FittedStep]) -> str:
+        return _joined(list(dict.fromkeys(_step_text(step, cited, False) for step in steps)))
+
+    before = [step for chain in chains for step in chain.steps[:-1]]
+    processed = f", after different combinations of {named(before)}" if before else ""
+    return (
+        f"The response was predicted by a weighted mean of {len(chains)} models, which used "
+        f"{named(chain.steps[-1] for chain in chains)}{processed}. The table of the blend gives "
+        "their settings and weights."
+    )
+
+
+def blend_table(result: ValidatedRecipe) -> list[Table]:
+    fit = result.final_fit
+    cells = tuple(
+        (weight, ", then ".join(_step_text(step, None) for step in chain.steps))
+        for weight, chain in zip(fit.weights.tolist(), fit.chains, strict=True)
+    )
+    table = Table(
+        "The blend", ("Weight", "Steps and settings"), cells, key=METHODS, probabilities=(0,)
+    )
+    return [table] if len(cells) > 1 else []
 
 
 def mid_sentence(title: str) -> str:
@@ -101,21 +148,15 @@ def validation_text(labelled: LabelledCurves) -> str:
 
 
 def methods_text(result: ValidatedRecipe, cited: Sequence[str]) -> str:
-    fitted = result.final_fit
-    chains = [steps_text(chain, cited) for chain in fitted.chains]
-    model = f"The model was {chains[0]}."
-    if len(chains) > 1:
-        parts = "; ".join(
-            f"{chain} (weight {w:.2f})" for w, chain in zip(fitted.weights, chains, strict=True)
-        )
-        model = f"The model was a weighted mean of {len(chains)} models: {parts}."
-    sentences = [data_text(result.labelled), model]
+    labelled = result.labelled
+    sentences = [data_text(labelled), _model_text(result.final_fit.chains, cited)]
     if result.candidates:
         sentences.append(
-            f"It was chosen from {counted(len(result.candidates), 'candidate recipe')} by "
-            "non-negative least squares on their cross-validated predictions, and this whole "
-            "search was repeated within each training set."
+            f"The search tried {counted(len(result.candidates), 'recipe')}, and weighted them by "
+            "their cross-validated loss within the training curves and by fixed prior weights. "
+            "This whole search was repeated within each training set."
         )
+    sentences.append(f"The final model was fitted to {counted(len(labelled.training), 'curve')}.")
     sentences += [
         validation_text(result.labelled),
         "Every learned step was fitted on the training curves alone. Settings that were not fixed "

@@ -27,7 +27,7 @@ from fdagui.plugin.writer import (
 _ACCENT, _MUTED, _INK = "14476B", "555555", "1C1C1C"
 _SVG_EXTENSION = "{96DAC541-7B7A-43D3-8B79-37D633B846F1}"
 _SVG_NAMESPACE = "http://schemas.microsoft.com/office/drawing/2016/SVG/main"
-_MOST_ROWS_KEPT_TOGETHER = 26
+_MOST_ROWS_KEPT_TOGETHER = 14
 
 
 class _Look(NamedTuple):
@@ -99,7 +99,6 @@ class _Writer:
         self._styles["figure"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
         reference = self._styles["reference"].paragraph_format
         reference.left_indent, reference.first_line_indent = Pt(18), Pt(-18)
-        self._on_page_one = True
         page = self.document.sections[0]
         page.page_width, page.page_height = Mm(210), Mm(297)
         page.left_margin = page.right_margin = Inches((Mm(210).inches - TEXT_INCHES) / 2)
@@ -135,11 +134,9 @@ class _Writer:
         return paragraph
 
     def paragraph(self, part: Paragraph) -> None:
-        paragraph = self._styled(self.document.add_paragraph(part.text), part.style)
+        self._styled(self.document.add_paragraph(part.text), part.style)
         if part.style == "title":
             self.document.core_properties.title = part.text[:255]
-        if part.style == "chapter" and self._on_page_one:
-            paragraph.paragraph_format.page_break_before, self._on_page_one = True, False
 
     def _caption(self, paragraph: Any, caption: Caption, key: str) -> None:
         self._styled(paragraph, key).add_run(f"{caption.label}. {caption.title}.").bold = True

@@ -37,7 +37,7 @@
   ..part.panels.map(panel => captioned(panel.caption)),
 ))
 
-#let tabulated(part) = block(breakable: part.rows.len() > 26, above: 1.4em, below: 1.4em, {
+#let tabulated(part) = block(breakable: part.rows.len() > 14, above: 1.4em, below: 1.4em, {
   block(sticky: true, below: 0.7em, captioned(part.caption))
   set text(if part.dense { 8pt } else { 9.3pt })
   breaking(if part.header.len() > 6 { 20 } else { 40 }, table(
@@ -78,7 +78,10 @@
 
 #let first-chapter = parts.position(part => part.at("style", default: "") == "chapter")
 #for (position, part) in parts.enumerate() {
-  if position == first-chapter { pagebreak(weak: true) }
+  // Page one stands alone, unless that would leave much of it empty.
+  if position == first-chapter {
+    context if here().page() == 1 and here().position().y > 200mm { colbreak(weak: true) }
+  }
   if "panels" in part { figures(part) }
   else if "rows" in part { tabulated(part) }
   else { styles.at(part.style)(part.text) }
