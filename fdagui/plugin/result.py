@@ -72,7 +72,7 @@ class Result(Record, version=2):
     children: tuple["Result", ...] = ()
     """Results that led to this one, listed beneath it."""
     parts: tuple["Result", ...] = ()
-    """Where several things were asked at once: their results, which reports give in its place."""
+    """Where several things were asked at once: their results, each a chapter of a report."""
     printed: MaybeLater[Sequence[View]] | None = None
     """What the command prints after the verdict, if not `views`."""
     details: Any = None
@@ -92,6 +92,11 @@ class Result(Record, version=2):
         if name.startswith("_") or self.details is None:
             raise AttributeError(f"This result has no '{name}'.")
         return getattr(self.details, name)
+
+    @property
+    def stands_in(self) -> bool:
+        """Whether it only repeats one of its `parts`, such as the best of several recipes."""
+        return bool(self.parts) and self.details is not None
 
     @property
     def is_complete(self) -> bool:

@@ -41,13 +41,14 @@ def compose(
         entry.result.complete(monitor)
     groups = [[entries[k] for k in each] for each in rival_groups([e.result for e in entries])]
     ordered, draft = [entry for group in groups for entry in group], _Draft()
-    if len(groups) == 1:
-        _page_one(draft, ordered[0], len(ordered))
-        _analysis(draft, ordered[0], draft.chapter, project, _comparison(entries))
+    one_question = len(groups) == 1 or len(ordered) == 1 + len(ordered[0].result.parts)
+    if one_question:
+        _page_one(draft, ordered[0], len(groups[0]))
+        _analysis(draft, ordered[0], draft.chapter, project, _comparison(groups[0]))
     else:
         _page_one_of_several(draft, [group[0] for group in groups])
     for position, entry in enumerate(ordered):
-        if position or len(groups) > 1:
+        if position or not one_question:
             leads = next((group for group in groups if group[0] is entry), ())
             draft.chapter(_heading(entry) if leads else f"Other run: {entry.name}")
             _answer(draft, entry, len(leads))

@@ -66,11 +66,13 @@ def write_report(
     if not listed:
         raise InputError("There are no results to report yet. Run an analysis first.")
     blanks = [""] * len(listed)
-    entries = [
-        ReportedRun(part, part.name if result.parts else name or part.name, comment)
-        for result, name, comment in zip(listed, names or blanks, comments or blanks, strict=True)
-        for part in result.parts or (result,)
-    ]
+    entries: list[ReportedRun] = []
+    for result, name, comment in zip(listed, names or blanks, comments or blanks, strict=True):
+        if not result.stands_in:
+            entries.append(ReportedRun(result, name or result.name, comment))
+        entries += (
+            ReportedRun(part, part.name, comment * result.stands_in) for part in result.parts
+        )
     monitor = monitor or Monitor()
     with replacing(path) as file:
         blocks = compose(entries, notes, project, monitor)
