@@ -1,0 +1,212 @@
+"""The growing list of a model's answers, with the pass or fail of each sample."""
+
+import copy
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fdagui.data import Dataset, Target, counted
+from fdagui.files import AnyPath
+from fdagui.plugin import Line, Model, Plot, Points, Table
+from fdagui.plugin.views import Cell
+from fdagui.report import write_table
+from fdagui.running.routine.measurements import OUTCOMES, Arrival, Measurement, Sample, samples_of
+from fdagui.running.routine.specification import Specification
+from fdagui.running.routine.watching import LOG_MARK, WatchedFolder
+from fdagui.storage.model_file import load_model
+from fdagui.storage.reading import read
+
+POLL_SECONDS = 0.5
+_INTERVAL = ("95% from", "95% to")
+
+
+class Log:
+    """`model` is a model or its file. `limits` and `replicates` are as on the command line."""
+
+    def __init__(
+        self,
+        model: Model | AnyPath,
+        limits: str | Iterable[str] = (),
+        replicates: str = "",
+        name: str = "",
+    ) -> None:
+        self.model = model if isinstance(model, Model) else load_model(model)
+        self.name = name or (model.description if isinstance(model, Model) else Path(model).name)
+        self.checksum = _checksum(self.model)
+        self.specification = Specification.parse(self.model, limits, replicates)
+        self._targets = list(self.model.targets)
+        self._measurements: dict[object, Measurement] = {}
+        self._by_file: dict[Path, list[object]] = {}
+        self._judged: tuple[Specification, list[Sample]] | None = None
+
+    def __len__(self) -> int:
+        return len(self._measurements)
+
+    def add(self, new: Dataset | AnyPath) -> list[Measurement]:
+        """Predict a data set, a file or a folder, and return what was not in the log yet."""
+        if not isinstance(new, Dataset):
+            new = read(Path(new), like=self.model.reading, keep_grids=True, skip_bad=True)
+        return self.record(Arrival.of(self.model.assess(new), self._targets, new.name))
+
+    def record(self, arrival: Arrival) -> list[Measurement]:
+        """A curve is listed once. What a file gave while it was unfinished is taken back."""
+        new = {each.key: each for each in arrival.measurements}
+        for key in self._by_file.pop(arrival.path, ()) if arrival.path else ():
+            old = self._measurements.get(key)
+            if old and key not in new and (arrival.continues or not old.answers):
+                del self._measurements[key]
+        if arrival.path:
+            self._by_file[arrival.path] = list(new)
+        added = {key: each for key, each in new.items() if key not in self._measurements}
+        self._measurements.update(added)
+        self._judged = None
+        return list(added.values())
+
+    def watch(self, folder: AnyPath | WatchedFolder) -> Iterator[list[Sample]]:
+        """Never ends. After each look at the folder, it gives the samples that have changed."""
+        watched = folder if isinstance(folder, WatchedFolder) else WatchedFolder(folder, self.model)
+        while True:
+            new = {each.key for arrival in watched.poll() for each in self.record(arrival)}
+            samples = self.samples if new else []
+            yield [s for s in samples if any(each.key in new for each in s.measurements)]
+            if not new:
+                time.sleep(POLL_SECONDS)
+
+    def snapshot(self) -> "Log":
+        """A copy for another thread to read while this one grows."""
+        other = copy.copy(self)
+        other._measurements, other._by_file = dict(self._measurements), dict(self._by_file)
+        return other
+
+    def save(self, path: AnyPath) -> None:
+        """As .csv or .xlsx."""
+        write_table(self.table, path)
+
+    @property
+    def measurements(self) -> list[Measurement]:
+        return list(self._measurements.values())
+
+    @property
+    def samples(self) -> list[Sample]:
+        if not self._judged or self._judged[0] is not self.specification:
+            found = samples_of(self.measurements, self._targets, self.specification)
+            self._judged = self.specification, found
+        return self._judged[1]
+
+    @property
+    def verdict(self) -> str:
+        counts = Counter(sample.outcome for sample in self.samples)
+        words = {"check": "to check", "no result": "with no result"}
+        parts = [f"{counts[each]:,} {words.get(each, each)}" for each in OUTCOMES if counts[each]]
+        return f"{counted(len(self.samples), 'sample')}{': ' * bool(parts)}{', '.join(parts)}."
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        samples = [
+            {"sample": s.name, "curves": [each.id for each in s.measurements]}
+            | {"answers": s.answers, "sd": s.deviations, "result": s.outcome or None}
+            | {"remark": s.remark, "time": s.measurements[-1].time.isoformat()}
+            for s in self.samples
+        ]
+        limits = {name: asdict(limit) for name, limit in self.specification.limits.items()}
+        return {"samples": samples, "limits": limits, "model_checksum": self.checksum}
+
+    @property
+    def table(self) -> Table:
+        """The whole log: a row for each curve that can be read with no other."""
+        samples = {each.key: sample for sample in self.samples for each in sample.measurements}
+        rows = [(each, samples[key]) for key, each in self._measurements.items()]  # type: ignore[index]
+        details = dict.fromkeys(name for each, _ in rows for name in each.details)
+        columns: list[tuple[str, list[Cell]]] = [
+            ("time", [each.time.isoformat(" ") for each, _ in rows]),
+            ("file", [each.file for each, _ in rows]),
+            ("id", [each.id for each, _ in rows]),
+            *((name, [each.answers.get(name) for each, _ in rows]) for name in self._targets),
+            *((name, [each.details.get(name) for each, _ in rows]) for name in details),
+            ("distance / limit", [each.distance for each, _ in rows]),
+            ("caution", [each.caution or None for each, _ in rows]),
+        ]
+        own = [sample for _, sample in rows]
+        if self.specification.replicates:
+            columns += [("sample", [sample.name for sample in own]), *self._answers(own, "sample ")]
+        warnings = self.model.card.warnings if self.model.card else ()
+        constants = {
+            "limits": self.specification.limits_text,
+            "model": self.name,
+            LOG_MARK: self.checksum,
+            "model's cautions": " ".join(caution["text"] for caution in warnings),
+        }
+        columns += [
+            ("result", [sample.outcome or None for sample in own]),
+            ("remark", [sample.remark or None for sample in own]),
+            *((name, [text or None] * len(rows)) for name, text in constants.items()),
+        ]
+        return _table(f"Log of {self.name}", columns)
+
+    def listed(self, samples: list[Sample]) -> Table:
+        """For reading on a screen: a row for each of these samples."""
+        last = [sample.measurements[-1] for sample in samples]
+        single = not self.specification.replicates
+        ends = [name for name in _INTERVAL if single and any(name in m.details for m in last)]
+        columns: list[tuple[str, list[Cell]]] = [
+            ("time", [f"{each.time:%Y-%m-%d %H:%M:%S}" for each in last]),
+            ("sample", [sample.name for sample in samples]),
+            ("result", [sample.outcome for sample in samples]),
+            *self._answers(samples),
+            *((name, [each.details.get(name) for each in last]) for name in ends),
+            ("file", [each.file for each in last]),
+            ("remark", [sample.remark for sample in samples]),
+        ]
+        return _table("Samples", columns)
+
+    @property
+    def chart(self) -> Plot | None:
+        """A control chart of the distances; None for a model that measures none."""
+        every = self.measurements
+        places = [k for k, each in enumerate(every) if each.distance is not None]
+        if not places:
+            return None
+        x, y = np.array(places) + 1.0, np.array([every[k].distance for k in places], dtype=float)
+        y = np.minimum(y, 1e12)
+        beyond = Target("", (y > 1).astype(np.intp), ("within the limit", "beyond it"))
+        limit = Line(np.array([0.5, len(every) + 0.5]), np.ones(2), "limit", None, dashed=True)
+        first, last = (f"{every[k].time:%Y-%m-%d %H:%M}" for k in (0, -1))
+        when = first if first == last else f"{first} to {last}"
+        return Plot(
+            "Distance from the training curves",
+            f"curves in the order that they came, {when}",
+            "distance / limit",
+            (limit, Points(x, y, colour=beyond, rows=np.array(places))),
+            log_y=bool(y.max() > 10 and y.min() > 0),
+            key="distances",
+        )
+
+    def _answers(self, samples: list[Sample], prefix: str = "") -> list[tuple[str, list[Cell]]]:
+        several = bool(self.specification.replicates)
+        columns: list[tuple[str, list[Cell]]] = []
+        if several:
+            columns.append(("replicates", [len(sample.measurements) for sample in samples]))
+        for name, classes in self.model.targets.items():
+            columns.append((prefix + name, [sample.answers.get(name) for sample in samples]))
+            if several and not classes:
+                columns.append((f"{name} SD", [sample.deviations.get(name) for sample in samples]))
+        return columns
+
+
+def _table(title: str, columns: list[tuple[str, list[Cell]]]) -> Table:
+    header, cells = zip(*columns, strict=True)
+    return Table(title, header, tuple(zip(*cells, strict=True)))
+
+
+def _checksum(model: Model) -> str:
+    """Of what it predicts, so it is the same before and after saving, under any file name."""
+    outputs = [f"{number:.4g}" for number in model.check_outputs().ravel().tolist()]
+    card = [model.card.facts, model.card.validation] if model.card else []
+    text = "\n".join([model.description, *model.targets, *card, *outputs])
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
