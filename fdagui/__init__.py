@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from fdagui.running.estimator import RecipeClassifier, RecipeRegressor
     from fdagui.running.pictures import draw
     from fdagui.running.processing import process
+    from fdagui.running.routine.log import Log
     from fdagui.running.shortcuts import compare, early, evaluate
     from fdagui.running.simulators import simulate
     from fdagui.storage.model_file import load_model, save_model
@@ -30,6 +31,7 @@ _HOMES = {
     "Axes": "data",
     "Dataset": "data",
     "InputError": "data",
+    "Log": "running.routine.log",
     "Model": "plugin.model",
     "Project": "storage.project",
     "RecipeClassifier": "running.estimator",
@@ -62,6 +64,7 @@ __all__ = [
     "Axes",
     "Dataset",
     "InputError",
+    "Log",
     "Model",
     "Project",
     "RecipeClassifier",

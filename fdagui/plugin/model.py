@@ -71,6 +71,8 @@ class Answers(Record):
     """For each curve, why its answer is withheld or should be doubted. Left out: none has any."""
     batch_cautions: tuple[Caution, ...] = ()
     notes: tuple[str, ...] = ()
+    distances: Array | None = None
+    """How unlike the training curves each is, where 1 is the limit. NaN for one not measured."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cautions", self.cautions or ((),) * len(self.data))
@@ -162,6 +164,17 @@ class Model(Record, saved_as="AnyModel"):
     @property
     def description(self) -> str:
         raise NotImplementedError
+
+    @property
+    def targets(self) -> dict[str, tuple[str, ...] | None]:
+        """What the first columns of its answers tell: classes, () for a number, None if unknown."""
+        card = self.card or Card("")
+        return {card.predicts or "answer": card.classes or (() if card.range else None)}
+
+    @property
+    def passing(self) -> tuple[str, ...]:
+        """The classes that pass in routine use, until the user says otherwise."""
+        return ()
 
     @property
     def keeps_curves(self) -> bool:

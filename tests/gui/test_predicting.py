@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication, QFileDialog, QTableView
 
 import fdagui
 from fdagui.cli import main
@@ -117,3 +117,28 @@ def test_patients_with_one_visit_are_read_as_the_training_file_was(tmp_path, cap
 def test_copied_text_is_never_a_formula(qapp):
     exports.copy_cells([["=2+2", "+3+4", "-3+4", "s1", -3]])
     assert QApplication.clipboard().text() == "'=2+2\t'+3+4\t'-3+4\ts1\t-3\n"
+
+
+def test_a_watched_folder_fills_a_list_that_is_not_lost_unasked(user, trials, monkeypatch):
+    monkeypatch.setattr("fdagui.running.routine.watching.SETTLE_SECONDS", 0)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(trials / "in"))
+    (trials / "in").mkdir()
+    window = predict_window(user, trials / "m.fdamodel", trials / "trials" / "t3.csv")
+    user.click(window.limits)
+    user.type(user.field("Highest load"), "5,5", enter=False)
+    user.answer("OK")
+    user.click(window.watch_button)
+    (trials / "trials" / "t9.csv").rename(trials / "in" / "t9.csv")
+    user.wait_for(lambda: len(window.list.table.cells) == 2)
+    assert [cells[1:3] for cells in window.list.table.cells] == [("t9", "fail"), ("t3", "pass")]
+    assert window.chart.isVisible()
+
+    user.window.close()
+    user.answer("Cancel")
+    assert user.window.isVisible() and window.watched
+    user.click(window.watch_button)
+    window.close()
+    user.picks(trials / "log.csv")
+    user.answer("Export…")
+    assert user.dialog is None and (trials / "log.csv").read_text().count("m.fdamodel") == 2
+    assert "at most 5.5" in predict_window(user, trials / "m.fdamodel").specification.text()

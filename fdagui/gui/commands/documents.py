@@ -190,7 +190,12 @@ class Documents:
     @property
     def must_ask(self) -> bool:
         """Whether closing now could lose something."""
-        return self._workspace.unsaved or self.saving or bool(self._activity.under_way)
+        busy = self.saving or self._activity.under_way or self._open_lists
+        return self._workspace.unsaved or bool(busy)
+
+    @property
+    def _open_lists(self) -> list[PredictWindow]:
+        return [each for each in self._window.findChildren(PredictWindow) if each.must_ask]
 
     def before_losing_work(self, then: Callable[[], object]) -> None:
         """Before other work replaces this. Exports go on regardless, but runs do not."""
@@ -226,6 +231,8 @@ class Documents:
         """A save that is under way finishes first."""
         if self.saving:
             QTimer.singleShot(50, self._window, partial(self.before_closing, then))
+        elif lists := self._open_lists:
+            lists[0].before_closing(partial(self.before_closing, then))
         else:
             self._before_stopping(self._activity.under_way, then)
 

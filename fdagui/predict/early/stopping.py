@@ -46,6 +46,7 @@ class StoppingModel(RecipeModel):
         reached = np.array([_last_x(converted, row) for row in range(len(data))])
         first = self.stages[0].assess_each(data)
         outputs, unusual = first.outputs, first.unusual
+        distances = np.full(len(data), np.nan)
         trained_on, batch_cautions = self._recognised(data)
         cautions, stopped_at = list(first.cautions), np.full(len(data), np.nan)
         for stage in self.stages:
@@ -55,6 +56,7 @@ class StoppingModel(RecipeModel):
             if len(rows := np.flatnonzero(np.isnan(stopped_at) & ready)):
                 said = stage.assess_each(data.take(rows))
                 outputs[rows], unusual[rows] = said.outputs, said.unusual
+                distances[rows] = said.distances
                 for row, own in zip(rows, said.cautions, strict=True):
                     cautions[row] = own
                 decided = (said.outputs.max(axis=1) >= self.threshold) | (stage is self.stages[-1])
@@ -66,6 +68,7 @@ class StoppingModel(RecipeModel):
             first,
             outputs=outputs,
             unusual=unusual,
+            distances=distances,
             trained_on=trained_on,
             curves=converted[rows],
             rows=rows,

@@ -43,7 +43,15 @@ class OneClassModel(Model):
     @property
     def description(self) -> str:
         views = (" | ".join(map(str, view)) for view in self.gate.views)
-        return f"the largest of: {'; '.join(views)}"
+        return f"the largest of: {'; '.join(views)}, up to {self.gate.limit:.4g}"
+
+    @property
+    def targets(self) -> dict[str, tuple[str, ...] | None]:
+        return {"authenticity": (ACCEPTED, REJECTED)}
+
+    @property
+    def passing(self) -> tuple[str, ...]:
+        return (ACCEPTED,)
 
     def check_outputs(self) -> Array:
         return self.gate.distances(self.examples)
@@ -79,6 +87,8 @@ class OneClassModel(Model):
             judged_columns(distances, self.gate.limit),
             cautions=tuple(map(tuple, cautions)),
             notes=(*data.notes, *matched.notes),
+            # The limit is in standard deviations above the usual, so it may be near zero.
+            distances=1 + (distances - self.gate.limit) / max(self.gate.limit, 1),
         )
 
 

@@ -82,6 +82,10 @@ class RecipeModel(Model, saved_as="Model"):
         return " + ".join(f"{weight:.2f} × ({chain})" for weight, chain in parts)
 
     @property
+    def targets(self) -> dict[str, tuple[str, ...] | None]:
+        return {self.target.name: self.target.classes}
+
+    @property
     def selected(self) -> list[float]:
         """The x values that a selector chose, in order of selection."""
         selection = self.chains[0].selection if len(self.chains) == 1 else None
@@ -158,14 +162,16 @@ class RecipeModel(Model, saved_as="Model"):
         rows = matched.rows[kept]
         curves = matched.curves if len(kept) == len(matched.rows) else matched.curves[kept]
         outputs = np.full((len(data), len(self.target.classes) or 1), np.nan)
-        unusual = np.zeros(len(data), dtype=bool)
+        unusual, distances = np.zeros(len(data), dtype=bool), np.full(len(data), np.nan)
         drifted = np.zeros((len(data), len(KINDS)), dtype=bool)
         if len(rows):
             terms = self.covariates.terms(data).values[rows] if self.covariates else None
             found = self.outputs(curves, terms)
             outputs[rows] = self.decision.probabilities(found) if self.decision else found
             if self.novelty:
-                unusual[rows] = self.novelty.beyond(self.novelty.distances(curves))
+                both = self.novelty.distances(curves)
+                unusual[rows] = self.novelty.beyond(both)
+                distances[rows] = (both / np.maximum(self.novelty.limits, 1e-100)).max(axis=1)
             if self.drift and isinstance(curves, Curves):
                 drifted[rows] = self.drift.beyond(curves)
         trained_on, batch_cautions = self._recognised(data)
@@ -193,6 +199,7 @@ class RecipeModel(Model, saved_as="Model"):
             decision=self.decision,
             cautions=tuple(map(tuple, cautions)),
             batch_cautions=batch_cautions,
+            distances=distances,
             notes=(
                 *(note for note in coded(data.notes, "") if note.code not in _ON_TRAINING),
                 *matched.notes,

@@ -38,6 +38,10 @@ class SeveralModels(Model):
         return "; ".join(f"{name}: {each.description}" for name, each in self.members.items())
 
     @property
+    def targets(self) -> dict[str, tuple[str, ...] | None]:
+        return {name: each.target.classes for name, each in self.members.items()}
+
+    @property
     def keeps_curves(self) -> bool:
         return any(each.keeps_curves for each in self.members.values())
 
@@ -72,6 +76,7 @@ class SeveralModels(Model):
                 for row in range(len(data))
             ),
             batch_cautions=by_target({name: each.batch_cautions for name, each in found.items()}),
+            distances=np.fmax.reduce(np.array([each.distances for each in found.values()])),
             notes=tuple(dict.fromkeys(note for each in found.values() for note in each.notes)),
         )
 

@@ -23,6 +23,7 @@ from fdagui.storage.model_file import load_model
 from fdagui.storage.reading import read
 
 POLL_SECONDS = 0.5
+_LEAST_DRAWN = 0.1
 _INTERVAL = ("95% from", "95% to")
 
 
@@ -173,7 +174,9 @@ class Log:
         if not places:
             return None
         x, y = np.array(places) + 1.0, np.array([every[k].distance for k in places], dtype=float)
-        y = np.minimum(y, 1e12)
+        wide = bool(y.max() > 10)
+        raised = wide and y.min() < _LEAST_DRAWN
+        y = np.clip(y, _LEAST_DRAWN if wide else -np.inf, 1e12)
         beyond = Target("", (y > 1).astype(np.intp), ("within the limit", "beyond it"))
         limit = Line(np.array([0.5, len(every) + 0.5]), np.ones(2), "limit", None, dashed=True)
         first, last = (f"{every[k].time:%Y-%m-%d %H:%M}" for k in (0, -1))
@@ -183,7 +186,8 @@ class Log:
             f"curves in the order that they came, {when}",
             "distance / limit",
             (limit, Points(x, y, colour=beyond, rows=np.array(places))),
-            log_y=bool(y.max() > 10 and y.min() > 0),
+            f"Those under {_LEAST_DRAWN} are drawn there." if raised else "",
+            log_y=wide,
             key="distances",
         )
 

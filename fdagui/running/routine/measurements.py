@@ -1,6 +1,7 @@
 """A model's answers as lines of a log, and the pass or fail of each sample."""
 
 import hashlib
+import math
 import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -71,7 +72,7 @@ class Arrival:
                 ". ".join(caution["text"] for caution in answers.cautions[row]),
                 {n: cells[k] for n, k in zip(names, places, strict=True) if cells[k] is not None},
                 {table.header[k]: cells[k] for k in others},
-                None if distances is None or not distances[row] >= 0 else float(distances[row]),
+                None if distances is None or math.isnan(distances[row]) else float(distances[row]),
                 {name: cells[row] for name, cells in columns.items()},
                 hashlib.sha256(data.curves.curve(row)[1].tobytes()).digest()[:12],
             )
