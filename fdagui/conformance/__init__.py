@@ -57,7 +57,8 @@ def _stages(method: type[Method] | Method) -> Iterator[list[Attempt]]:
     if isinstance(setting, Reader):
         yield [(check, "", setting) for check in sources.READER_CHECKS]
     if isinstance(setting, Writer):
-        yield from ([(check, "", setting)] for check in formats.WRITER_CHECKS)
+        for check in formats.WRITER_CHECKS:
+            yield [(check, "", setting)]
     if isinstance(setting, Picture):
         yield [(questions.draws, repr(each), each) for each in (setting, *variants(setting))]
     if isinstance(setting, Simulator):

@@ -121,7 +121,7 @@ def _page_one(draft: _Draft, entry: ReportedRun, rivals: int) -> None:
     draft.say("subtitle", " · ".join(filter(None, (name, result.data.summary, str(date.today())))))
     _answer(draft, entry, rivals)
     draft.show(_key_figure(result))
-    room = _LINES_ON_PAGE_ONE
+    room: float = _LINES_ON_PAGE_ONE
     for view in draft.unseen(result.sections[0].views):
         if (room := room - _lines(view)) >= 0:
             draft.show([view])

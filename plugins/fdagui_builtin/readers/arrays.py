@@ -94,7 +94,7 @@ class ArrayReader(Reader):
             layers = data.curves.values.swapaxes(0, 1)[:, seen]
             curves, repairs = gather_points(seen.nonzero()[0], x[seen], layers, data.curves.axes)
             data = replace(data, curves=curves, notes=tuple(repairs))
-        notes = [POSITION_NOTE] * (x is None)
+        notes: list[str] = [POSITION_NOTE] * (x is None)
         if unused:
             notes.insert(0, f"The curves are the variable '{name}'. Not used: {listing(unused)}.")
         if variables.unread:
