@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 from fdagui.gui.dialogs.form import FormDialog
 from fdagui.gui.macos import native_help
 from fdagui.gui.widgets import named
-from fdagui.plugin import Method
+from fdagui.plugin import Method, Step
 from fdagui.plugin.parameters import Parameter
 from fdagui.recipes.text import value_text
 
@@ -47,18 +47,26 @@ def show_guide(parent: QWidget) -> None:
 
 def method_help(method: type[Method]) -> str:
     parameters = "".join(
-        f"<p><b>{escape(name)}</b>: {escape(each.help.rstrip('.'))}. {escape(_default(each))}</p>"
+        f"<p><b>{escape(name)}</b>: {escape(each.help.rstrip('.'))}. "
+        f"{escape(_default(each, method))}</p>"
         for name, each in method.parameters().items()
+        if each.place != "command"
     )
     source = _paragraphs([f"Source: {method.citation}"] if method.citation else [])
-    heading = f"<h3>{escape(method.name())}</h3><p>In a recipe: <code>{method.id}</code></p>"
+    heading = f"<h3>{escape(method.name())}</h3><p>{_where(method)}: <code>{method.id}</code></p>"
     text = _paragraphs(method.help().split("\n\n")) + parameters
     return heading + re.sub(r"`([^`<]+)`", r"<code>\1</code>", text) + source
 
 
-def _default(parameter: Parameter) -> str:
+def _where(method: type[Method]) -> str:
+    return "In a recipe" if issubclass(method, Step) else "In commands and Python"
+
+
+def _default(parameter: Parameter, method: type[Method]) -> str:
     if parameter.candidates:
         return "Chosen by cross-validation unless you give it."
+    if not issubclass(method, Step) and (parameter.repeated or not parameter.default):
+        return ""
     if parameter.default is None:
         return "Taken from the data unless you give it."
     return f"Default: {value_text(parameter.default)}."

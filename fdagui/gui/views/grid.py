@@ -60,16 +60,9 @@ class PlotGrid(QWidget):
             view.canvas.fit()
 
     def save_figure(self) -> None:
-        for view in self._chosen_view():
+        """The plot that was last clicked, or else the first."""
+        for view in sorted(self.views, key=lambda view: not view.canvas.hasFocus())[:1]:
             view.save()
-
-    def enlarge(self) -> None:
-        for view in self._chosen_view():
-            view.enlarge()
-
-    def _chosen_view(self) -> list[PlotView]:
-        """The plot that was last clicked, or else the first, if there is any."""
-        return sorted(self.views, key=lambda view: not view.canvas.hasFocus())[:1]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -200,7 +200,7 @@ class TableView(QWidget):
 
     def fill(self, height: int) -> None:
         """As many rows as fit with the title and the caption, so that only the table scrolls."""
-        around = (4 + 2 * bool(self.table.caption)) * self.fontMetrics().height() + 20
+        around = (4 + 2 * bool(self.table.caption)) * self.fontMetrics().height()
         self._limit_rows(
             max(4, (height - around) // self.grid.verticalHeader().defaultSectionSize())
         )
