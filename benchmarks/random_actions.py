@@ -160,15 +160,17 @@ class RandomUser:
         plain, workspace = self.folder / "plain.csv", self.workspace
         workspace.open(fdagui.read(plain))
         files = {"data": (str(plain),), "model": (str(plain.with_suffix(".fdamodel")),)}
-        for question in workspace.questions:
+        for question in workspace.inquiry.questions:
             self.bench.panels.analysis.questions[question.id].click()
             for name, field in question.parameters().items():
                 if field.role in files:
-                    workspace.set_field(name, files[field.role])
+                    workspace.inquiry.set_field(name, files[field.role])
             self.bench.actions["run"].trigger()
         self._settle()
         self._check()
-        assert len(workspace.finished) == len(workspace.questions), "A question was not answered."
+        assert len(workspace.finished) == len(workspace.inquiry.questions), (
+            "A question was not answered."
+        )
 
     def _some_file(
         self, _parent: object, _title: str, _start: str, kinds: str
@@ -240,10 +242,10 @@ class RandomUser:
         analysis = self.bench.panels.analysis
         if self.random.random() < 0.5:
             self.random.choice(list(analysis.questions.values())).click()
-        if field := self.workspace.recipe_field:
+        if field := self.workspace.inquiry.recipe_field:
             texts = RECIPES if field.role == "recipe" else STEPS
             self._enter(analysis.editor.text, self.random.choice(texts))
-        if self.workspace.obstacle(with_recipe=False):
+        if self.workspace.inquiry.obstacle(with_recipe=False):
             # Such as a model and other curves, which it asks for as files.
             for field in analysis.form.fields.values():
                 if isinstance(field, QComboBox):

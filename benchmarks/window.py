@@ -99,7 +99,7 @@ class Driver:
     def set_recipe(self, text: str) -> None:
         from fdagui.recipes.text import Recipe
 
-        self.bench.workspace.set_recipe(Recipe.parse(text))
+        self.bench.workspace.inquiry.set_recipe(Recipe.parse(text))
 
     def run(self, text: str) -> None:
         self.set_recipe(text)

@@ -49,7 +49,7 @@ def follow_tutorial(window, scratch):
     workspace.set_plan(test="split=test")
     bench.actions["run"].trigger()
     shoot("window")
-    workspace.set_recipe(Recipe.parse("snv | savgol(derivative=1) | pls"))
+    workspace.inquiry.set_recipe(Recipe.parse("snv | savgol(derivative=1) | pls"))
     bench.actions["run"].trigger()
     turn_to(IMPORTANCE)
     shoot("recipe")
@@ -61,7 +61,7 @@ def follow_tutorial(window, scratch):
     shoot("predict", predicting := window.findChild(PredictWindow))
     predicting.close()
     workspace.open(SAMPLES[2].load())
-    workspace.choose_question("differ")
+    workspace.inquiry.choose_question("differ")
     bench.actions["run"].trigger()
     shoot("differ")
 

@@ -234,10 +234,10 @@ class Menus:
         )
 
         def runnable(with_recipe: bool = True) -> bool:
-            return workspace.has_data and not workspace.obstacle(with_recipe)
+            return workspace.has_data and not workspace.inquiry.obstacle(with_recipe)
 
         def has_recipe() -> bool:
-            return workspace.recipe_field is not None
+            return workspace.inquiry.recipe_field is not None
 
         questions = QMenu("What do you want to &know?", self._window)
         questions.aboutToShow.connect(partial(self._list_questions, questions))
@@ -283,11 +283,11 @@ class Menus:
 
     def _list_questions(self, menu: QMenu) -> None:
         menu.clear()
-        for question in self._workspace.questions:
-            choose = partial(self._workspace.choose_question, question.id)
+        for question in self._workspace.inquiry.questions:
+            choose = partial(self._workspace.inquiry.choose_question, question.id)
             action = menu.addAction(literal(question.name()), choose)
             action.setCheckable(True)
-            action.setChecked(question is self._workspace.question)
+            action.setChecked(question is self._workspace.inquiry.question)
         if menu.isEmpty():
             menu.addAction("Open some curves first").setEnabled(False)
 

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fdagui.plugin import Later
 from fdagui.predict.validation.settings import Plan
 from fdagui.recipes.wording import in_words
 from fdagui.storage.project import Project, Run
@@ -18,13 +17,7 @@ def as_project(workspace: Workspace) -> Project:
     finished = shown.entry in entries
     state = {
         "plan": workspace.plan,
-        "question": workspace.chosen_question,
-        "fields": {
-            # A run's model is saved with that run, and is chosen again.
-            id: {name: value for name, value in values.items() if not isinstance(value, Later)}
-            for id, values in workspace.field_values.items()
-        },
-        "recipe": workspace.recipe_text,
+        **workspace.inquiry.state,
         "display": asdict(workspace.display),
         "figure_style": dict(workspace.figure_style),
         "selected": workspace.selection.rows,
@@ -43,9 +36,7 @@ def restore(workspace: Workspace, project: Project, path: Path | None) -> None:
     workspace.open(
         project.data,
         plan=state.get("plan") or _plan_of(project),
-        question=state.get("question"),
-        field_values=state.get("fields"),
-        recipe=state.get("recipe", ""),
+        inquiry=state,
         display=Display(**state.get("display", {})),
         entries=entries,
         shown=shown,

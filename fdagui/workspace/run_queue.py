@@ -41,15 +41,15 @@ class RunQueue:
             self._ask_again(replace(result.request, settings=settings))
 
     def _ask_again(self, request: Request) -> None:
-        for question in self._workspace.questions:
+        for question in self._workspace.inquiry.questions:
             if question.id == request.analysis:
                 self.submit(question, request.settings)
 
     def ask(self, with_recipe: bool = True) -> None:
         """Queue the workspace's question, as its form stands."""
         workspace = self._workspace
-        if workspace.question and not workspace.obstacle(with_recipe):
-            self.submit(workspace.question, workspace.settings(with_recipe))
+        if workspace.inquiry.question and not workspace.inquiry.obstacle(with_recipe):
+            self.submit(workspace.inquiry.question, workspace.inquiry.settings(with_recipe))
 
     def submit(self, question: type[Analysis], settings: dict[str, Any]) -> RunEntry:
         data, seed, field = self._workspace.data, self._workspace.plan.seed, recipe_field(question)

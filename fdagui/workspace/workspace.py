@@ -5,22 +5,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fdagui.data import Dataset, Goal, InputError, Target, edits
+from fdagui.data import Dataset, Goal, Target, edits
 from fdagui.data.columns import Column, is_numeric
 from fdagui.figures.appearance import restyled, same_axes, with_appearance
 from fdagui.figures.style import FigureStyle
-from fdagui.plugin import Analysis, Result
-from fdagui.plugin.parameters import Parameter
+from fdagui.plugin import Result
 from fdagui.plugin.result import Request
 from fdagui.predict.design.measure import NO_GROUPS
 from fdagui.predict.validation.settings import Plan
-from fdagui.recipes.applying import curve_steps, parse_steps
-from fdagui.recipes.building import obstacle, recipe_of
-from fdagui.recipes.text import Recipe
-from fdagui.workspace import questions
 from fdagui.workspace.annotations import likely_target
 from fdagui.workspace.events import Event
 from fdagui.workspace.history import History
+from fdagui.workspace.inquiry import Inquiry
 from fdagui.workspace.runs import RunEntry, RunState, ShownRuns
 from fdagui.workspace.selection import CurveSelection
 
@@ -46,10 +42,6 @@ class Workspace:
         """Other work has replaced this. Every other event comes first."""
         self.data_changed: Event[[]] = Event()
         self.plan_changed: Event[[]] = Event()
-        self.question_changed: Event[[]] = Event()
-        """Another question, or another value in its form."""
-        self.recipe_changed: Event[[]] = Event()
-        self.step_added: Event[[int]] = Event()
         self.display_changed: Event[[]] = Event()
         self.runs_changed: Event[[]] = Event()
         self.shown_changed: Event[[]] = Event()
@@ -59,15 +51,15 @@ class Workspace:
         """The user has settled something about the design, so this should be asked again."""
         self.changed: Event[[]] = Event()
         """Comes with any of the others."""
-        self.selection = CurveSelection()
+        self.selection, self.inquiry = CurveSelection(), Inquiry(self)
         self.revision = 0
         """Counts the changes that are worth saving."""
         self._reset(None)
         self._parts = (
             self.data_changed,
             self.plan_changed,
-            self.question_changed,
-            self.recipe_changed,
+            self.inquiry.question_changed,
+            self.inquiry.recipe_changed,
             self.display_changed,
             self.runs_changed,
             self.shown_changed,
@@ -78,15 +70,6 @@ class Workspace:
     def _reset(self, data: Dataset | None) -> None:
         self._data = data
         self.plan = Plan("")
-        self.questions: dict[type[Analysis], float] = {}
-        """With how well each suits the data, the best first."""
-        self.chosen_question: str | None = None
-        """An Analysis's id. None follows the suggestion."""
-        self.field_values: dict[str, dict[str, Any]] = {}
-        """What the user has put in each question's form."""
-        self.field_fault = ""
-        self.recipe, self.recipe_fault = Recipe(()), ""
-        self._unreadable_recipe = ""  # Kept while a plugin that it needs is missing.
         self.display = Display()
         self.entries: list[RunEntry] = []
         self.shown = ShownRuns()
@@ -103,9 +86,7 @@ class Workspace:
         data: Dataset,
         *,
         plan: Plan | None = None,
-        question: str | None = None,
-        field_values: dict[str, dict[str, Any]] | None = None,
-        recipe: str = "",
+        inquiry: dict[str, Any] | None = None,
         display: Display | None = None,
         entries: Sequence[RunEntry] = (),
         shown: ShownRuns | None = None,
@@ -116,14 +97,13 @@ class Workspace:
         """Start afresh on this data. A project gives the rest too."""
         self._reset(data)
         self.plan = plan or self.plan
-        self._parse_recipe(recipe)
+        self.inquiry.restore(inquiry or {})
         self.display = display or self.display
-        self.chosen_question, self.field_values = question, field_values or {}
         self.entries, self.shown = list(entries), shown or self.shown
         self.notes, self.path = notes, path
         self.figure_style = figure_style or FigureStyle()
         self._drop_stale_choices()
-        self.questions = questions.by_suitability(data, self.target)
+        self.inquiry.rank_questions()
         for event in (*self._parts, self.opened):
             event.emit()
 
@@ -147,49 +127,6 @@ class Workspace:
     @property
     def goal(self) -> Goal | None:
         return self.target.goal if self.target else None
-
-    @property
-    def recipe_text(self) -> str:
-        return str(self.recipe) or self._unreadable_recipe
-
-    @property
-    def question(self) -> type[Analysis] | None:
-        chosen = (each for each in self.questions if each.id == self.chosen_question)
-        return next(chosen, next(iter(self.questions), None))
-
-    @property
-    def recipe_field(self) -> Parameter | None:
-        return questions.recipe_field(self.question) if self.question else None
-
-    def settings(self, with_recipe: bool = True) -> dict[str, Any]:
-        """The keywords that `analyse` needs for the question as its form stands."""
-        assert self.question
-        chosen, field = self.field_values.get(self.question.id, {}), self.recipe_field
-        given = questions.settings(self.question, chosen, self.data, self.plan)
-        if with_recipe and field and self.recipe.steps:
-            given[field.name] = str(self.recipe)
-        return given
-
-    def obstacle(self, with_recipe: bool = True) -> str:
-        """Why the question cannot be asked yet, with the remedy; '' if it can."""
-        if not self.question:
-            return "No plugin that answers a question is turned on."
-        missing = questions.what_is_missing(self.question, self.settings(with_recipe))
-        return self.field_fault or missing or (self._recipe_obstacle() if with_recipe else "")
-
-    def _recipe_obstacle(self) -> str:
-        field = self.recipe_field
-        if field and self._unreadable_recipe:
-            return f"The recipe {self._unreadable_recipe} needs a plugin that is off or missing."
-        if not field or self.recipe_fault or not self.recipe.steps:
-            return self.recipe_fault
-        if field.role == "recipe":
-            return obstacle(self.recipe, self.goal)
-        try:
-            parse_steps(str(self.recipe))
-        except InputError as error:
-            return str(error)
-        return ""
 
     @property
     def finished(self) -> list[RunEntry]:
@@ -258,51 +195,6 @@ class Workspace:
         self.revision += 1
         self.plan_changed.emit()
 
-    def choose_question(self, id: str) -> None:
-        """Each question keeps its own recipe. One that only prepares the curves starts from the
-        steps that are on show."""
-        before, field, on_show = self.question, self.recipe_field, self.recipe
-        if before and field:
-            self.field_values.setdefault(before.id, {})[field.name] = self.recipe_text
-        self.chosen_question, self.field_fault = id, ""
-        field, text = self.recipe_field, ""
-        if field:
-            inherits = field.role == "steps" and not field.default
-            start = str(Recipe(curve_steps(on_show))) if inherits else ""
-            text = self.field_values.get(id, {}).get(field.name, start)
-        self._parse_recipe(text)
-        self.question_changed.emit()
-        self.recipe_changed.emit()
-
-    def set_field(self, name: str, value: Any, fault: str = "") -> None:
-        """None leaves a field to its default. `fault` says what is wrong with something typed."""
-        assert self.question
-        self.chosen_question, self.field_fault = self.question.id, fault
-        self.field_values.setdefault(self.question.id, {})[name] = value
-        self.question_changed.emit()
-
-    def recall(self, result: Result) -> None:
-        """Turn to a result's question and recipe, so that it can be changed and asked again."""
-        if any(each.id == result.request.analysis for each in self.questions):
-            self.choose_question(result.request.analysis)
-            given = result.request.settings.get(self.recipe_field.name) if self.recipe_field else ""
-            text = given[0] if isinstance(given, tuple) else given
-            self.set_recipe(recipe_of(text or "") or Recipe(()))
-
-    def use_plugins(self) -> None:
-        """After some were turned on or off."""
-        self.questions = questions.by_suitability(self.data, self.target)
-        self._parse_recipe(self.recipe_text)
-        for event in (self.question_changed, self.recipe_changed, self.display_changed):
-            event.emit()
-
-    def set_recipe(self, recipe: Recipe, fault: str = "") -> None:
-        """`fault` says what is wrong with something typed, which keeps the recipe from running."""
-        if (recipe, fault, "") != (self.recipe, self.recipe_fault, self._unreadable_recipe):
-            self.recipe, self.recipe_fault, self._unreadable_recipe = recipe, fault, ""
-            self.chosen_question = self.question.id if self.question else None
-            self.recipe_changed.emit()
-
     def set_display(self, **changes: Any) -> None:
         self.display = replace(self.display, **changes)
         self.display_changed.emit()
@@ -352,11 +244,6 @@ class Workspace:
         self.revision += 1
         self.changed.emit()
 
-    def _parse_recipe(self, text: str) -> None:
-        recipe = recipe_of(text)
-        self.recipe, self.recipe_fault = recipe or Recipe(()), ""
-        self._unreadable_recipe = "" if recipe else text
-
     def _set_data(self, data: Dataset) -> None:
         if data is self._data:
             return
@@ -364,7 +251,7 @@ class Workspace:
         self.revision += 1
         self._drop_stale_choices()
         if before.columns.keys() != data.columns.keys():
-            self.questions = questions.by_suitability(data, self.target)
+            self.inquiry.rank_questions()
         same_numbers = before.curves.values is data.curves.values
         if same_numbers and not (same_axes(before, data) and before.colours == data.colours):
             self._restyle_runs(before)

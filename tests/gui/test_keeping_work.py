@@ -30,7 +30,10 @@ def test_a_project_reopens_as_it_was_left_without_its_source(new_user, lines, tm
     second.click(second.window.welcome.recent[0])
     workspace = second.workspace
     assert [entry.name for entry in workspace.entries] == ["SNV, PLS", "PLS with 2 components"]
-    assert workspace.shown.result.metrics == result.metrics and str(workspace.recipe) == "snv | pls"
+    assert (
+        workspace.shown.result.metrics == result.metrics
+        and str(workspace.inquiry.recipe) == "snv | pls"
+    )
     assert (workspace.data.excluded, workspace.notes) == ((4,), "From <the> lab")
     assert second.ask("run").shared.target.currentText() == "height"
     assert second.panels.curves.grid.views[0].canvas.plot.title == "Class means"

@@ -74,10 +74,10 @@ def test_moving_a_model_takes_six_clicks_too(user, lines, tmp_path):
 
 def test_the_suggestion_follows_the_data(user, lines):
     user.open(lines)
-    assert user.workspace.question.id == "run"
+    assert user.workspace.inquiry.question.id == "run"
     user.workspace.open(fdagui.Dataset.from_arrays(np.eye(12)))
     user.settle()
-    assert user.workspace.question.id != "run" and user.panels.analysis.run.isEnabled()
+    assert user.workspace.inquiry.question.id != "run" and user.panels.analysis.run.isEnabled()
     user.ask("run")
     assert "needs a column" in user.panels.analysis.hint.text()
     assert not user.panels.analysis.run.isEnabled()
@@ -120,7 +120,10 @@ def test_every_kind_of_field_and_every_part_of_a_result(install, new_user, lines
     assert user.panels.curves.colour.currentText() == "Colour: class 2"
     assert not results.add_columns.isVisible() and "earlier" not in results.warning.text()
 
+    user.type(form.fields["share"], "0.75")
     tree = user.panels.runs.tree
+    user.click(tree.viewport(), tree.visualItemRect(tree.topLevelItem(0)).center())
+    assert form.fields["share"].text() == "0.25"
     tree.setCurrentItem(tree.topLevelItem(0).child(0))
     assert results.headline.text() == "The child's answer"
     user.picks(tmp_path / "work.fdaproject")
@@ -130,7 +133,7 @@ def test_every_kind_of_field_and_every_part_of_a_result(install, new_user, lines
     assert second.panels.results.headline.text() == "The child's answer"
     assert second.panels.analysis.form.fields["share"].text() == "0.25"
     second.ask("run")
-    assert str(second.workspace.recipe) == "snv | fpca | lda"
+    assert str(second.workspace.inquiry.recipe) == "snv | fpca | lda"
 
 
 def test_a_plot_of_scores_shows_any_pair_and_saves_its_numbers(user, lines, tmp_path):

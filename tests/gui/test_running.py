@@ -56,7 +56,7 @@ def test_cancelling_a_long_fit_starts_the_next_in_the_queue(user, lines, endless
     user.open(lines)
     user.run("endless | lda", settle=False)
     user.wait_for(endless.is_set)
-    user.workspace.set_recipe(user.workspace.recipe.parse("fpca | lda"))
+    user.workspace.inquiry.set_recipe(user.workspace.inquiry.recipe.parse("fpca | lda"))
     user.click(user.panels.analysis.run, settle=False)
     assert [entry.state for entry in user.workspace.entries] == [RunState.RUNNING, RunState.QUEUED]
     user.click(user.bench.activity.cancel_button)

@@ -42,8 +42,8 @@ def queue(workspace, inbox):
 
 
 def run(workspace, queue, recipe):
-    workspace.choose_question("run")
-    workspace.set_recipe(Recipe.parse(recipe))
+    workspace.inquiry.choose_question("run")
+    workspace.inquiry.set_recipe(Recipe.parse(recipe))
     queue.ask()
     return workspace.entries[-1]
 

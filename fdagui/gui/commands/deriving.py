@@ -33,11 +33,13 @@ class Deriving:
 
     def processing(self) -> tuple[RecipeStep, ...]:
         """The recipe's steps that give curves."""
-        return curve_steps(self._workspace.recipe)
+        return curve_steps(self._workspace.inquiry.recipe)
 
     def features(self) -> tuple[RecipeStep, ...]:
         """All that comes before the predictor, if it gives features."""
-        steps = tuple(s for s in self._workspace.recipe.steps if issubclass(s.method, Transformer))
+        steps = tuple(
+            s for s in self._workspace.inquiry.recipe.steps if issubclass(s.method, Transformer)
+        )
         return steps if len(steps) > len(self.processing()) else ()
 
     def export(self, what: str, steps: tuple[RecipeStep, ...]) -> None:

@@ -27,16 +27,16 @@ class Running:
         workspace = self._workspace
 
         def add(method: type[Step]) -> None:
-            if placed := with_step(workspace.recipe, method, workspace.goal):
-                workspace.set_recipe(placed[0])
-                workspace.step_added.emit(placed[1])
+            if placed := with_step(workspace.inquiry.recipe, method, workspace.goal):
+                workspace.inquiry.set_recipe(placed[0])
+                workspace.inquiry.step_added.emit(placed[1])
 
-        field = workspace.recipe_field
+        field = workspace.inquiry.recipe_field
         whole = field is not None and field.role == "recipe"
         fitting = [
             method
             for method in registry().of_kind(Step).values()
-            if with_step(workspace.recipe, method, workspace.goal)
+            if with_step(workspace.inquiry.recipe, method, workspace.goal)
             and (whole or not issubclass(method, Predictor))
         ]
         explanation = "Only steps that fit this recipe and this question are listed."
@@ -51,7 +51,7 @@ class Running:
     def use_plugins(self) -> None:
         """After some were turned on or off."""
         if self._workspace.has_data:
-            self._workspace.use_plugins()
+            self._workspace.inquiry.use_plugins()
         self.mention_failed_plugins()
 
     def mention_failed_plugins(self) -> None:

@@ -28,7 +28,7 @@ class BandDialog(PreviewDialog):
     def __init__(self, parent: QWidget, workspace: Workspace, span: tuple[float, float] | None):
         self._workspace, self._data = workspace, workspace.data
         self._method = registry().find(registry().defaults().measuring, Step)
-        self._first = curve_steps(workspace.recipe)
+        self._first = curve_steps(workspace.inquiry.recipe)
         self._processed = named(QCheckBox("After the recipe's steps"), "After the recipe's steps")
         self._processed.setChecked(workspace.display.stage != "raw")
         self._processed.toggled.connect(lambda: self.change())
@@ -53,7 +53,7 @@ class BandDialog(PreviewDialog):
             "Use in the recipe", QDialogButtonBox.ButtonRole.ActionRole
         )
         self._use.clicked.connect(self._use_in_recipe)
-        self._use.setVisible(workspace.recipe_field is not None)
+        self._use.setVisible(workspace.inquiry.recipe_field is not None)
         self.views[0].canvas.use_tool(Tool.RANGE)
         self.views[0].canvas.range_dragged.connect(self._dragged)
         self._dragged(*span) if span else self.change()
@@ -81,8 +81,10 @@ class BandDialog(PreviewDialog):
 
     def _use_in_recipe(self) -> None:
         """In the place of any other step that gives features."""
-        predictor = (s for s in self._workspace.recipe.steps if issubclass(s.method, Predictor))
-        self._workspace.set_recipe(Recipe((*self._steps(self.given), *predictor)))
+        predictor = (
+            s for s in self._workspace.inquiry.recipe.steps if issubclass(s.method, Predictor)
+        )
+        self._workspace.inquiry.set_recipe(Recipe((*self._steps(self.given), *predictor)))
         self.reject()
 
     def _measured(

@@ -38,13 +38,13 @@ _SHORT_TITLE = 24
 class AnalysisPanel(QFrame):
     def __init__(self, workspace: Workspace, actions: Actions) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._inquiry = workspace, workspace.inquiry
         self.questions: dict[str, QPushButton] = {}
         self._listed: object = None
         self._exclusive, self._list = QButtonGroup(self), column(spacing=0)
         self.form: QuestionForm | None = None
         self._form_place = column()
-        self.editor = RecipeEditor(workspace)
+        self.editor = RecipeEditor(workspace.inquiry)
         self.run = actions.button("run", "Run", "primary", "play")
         self.run.setMinimumHeight(32)
         self.hint, self.fault = label(role="muted", wrap=True), label(role="error", wrap=True)
@@ -60,12 +60,12 @@ class AnalysisPanel(QFrame):
         for event in (
             workspace.data_changed,
             workspace.plan_changed,
-            workspace.question_changed,
+            workspace.inquiry.question_changed,
             workspace.runs_changed,
         ):
             event.connect(self._refresh)
-        workspace.recipe_changed.connect(self._explain)
-        workspace.step_added.connect(self.editor.unfold)
+        workspace.inquiry.recipe_changed.connect(self._explain)
+        workspace.inquiry.step_added.connect(self.editor.unfold)
         self.editor.unfolded.connect(
             lambda card: QTimer.singleShot(30, card, lambda: area.ensureWidgetVisible(card, 0, 0))
         )
@@ -83,7 +83,7 @@ class AnalysisPanel(QFrame):
         self.as_text.setCheckable(True)
         self.as_text.setChecked(bool(settings().value("recipe as text", False, bool)))
         self.editor.text.setVisible(self.as_text.isChecked())
-        self.clear = button("Clear", partial(self._workspace.set_recipe, Recipe(())), role="link")
+        self.clear = button("Clear", partial(self._inquiry.set_recipe, Recipe(())), role="link")
         heading = row(self._recipe_title, self._in_words, spacing=8)
         heading.setStretchFactor(self._in_words, 1)
         return holding(
@@ -104,8 +104,8 @@ class AnalysisPanel(QFrame):
         QTimer.singleShot(30, text, lambda: self._area.ensureWidgetVisible(text, 0, 0))
 
     def _refresh(self) -> None:
-        workspace, question = self._workspace, self._workspace.question
-        if self._listed != list(workspace.questions.items()):
+        question = self._inquiry.question
+        if self._listed != list(self._inquiry.questions.items()):
             self._list_questions()
         if self.form and self.form.question is question:
             self.form.refresh()
@@ -113,7 +113,7 @@ class AnalysisPanel(QFrame):
             if self.form:
                 self.form.stop_listening()
             clear(self._form_place)
-            self.form = QuestionForm(workspace, question) if question else None
+            self.form = QuestionForm(self._workspace, question) if question else None
             if self.form:
                 self._form_place.addWidget(self.form)
         if question:
@@ -121,7 +121,7 @@ class AnalysisPanel(QFrame):
         self._explain()
 
     def _list_questions(self) -> None:
-        self._listed = scored = list(self._workspace.questions.items())
+        self._listed = scored = list(self._inquiry.questions.items())
         clear(self._list)
         self.questions = {}
         for position, (question, suitability) in enumerate(scored):
@@ -132,7 +132,7 @@ class AnalysisPanel(QFrame):
             self._list.addWidget(made)
 
     def _question_button(self, question: type[Analysis], suggested: bool) -> QPushButton:
-        choose = partial(self._workspace.choose_question, question.id)
+        choose = partial(self._inquiry.choose_question, question.id)
         made = button(question.name(), choose, question.summary(), "question")
         made.setCheckable(True)
         if suggested:
@@ -143,21 +143,19 @@ class AnalysisPanel(QFrame):
         return made
 
     def _explain(self) -> None:
-        workspace = self._workspace
-        question, field, steps = workspace.question, workspace.recipe_field, workspace.recipe.steps
+        inquiry = self._inquiry
+        question, field, steps = inquiry.question, inquiry.recipe_field, inquiry.recipe.steps
         whole = field is not None and field.role == "recipe"
-        reason = workspace.obstacle()
+        reason = inquiry.obstacle()
         # A form that is only unfinished has no fault.
-        wrong = (
-            workspace.field_fault or workspace.recipe_fault or (steps and workspace.recipe.goals)
-        )
+        wrong = inquiry.field_fault or inquiry.recipe_fault or (steps and inquiry.recipe.goals)
         say(self.fault, reason if wrong else "")
         say(self.hint, "" if wrong else reason)
         text = "Run this recipe" if whole and steps else question.action if question else "Run"
         self.run.setText(literal(text))
         self.run.setAccessibleName(text)
         self._recipe.setVisible(field is not None)
-        self.clear.setVisible(bool(workspace.recipe_text))
+        self.clear.setVisible(bool(inquiry.recipe_text))
         if field:
             usual = field.default if isinstance(field.default, str) else ""
             self._recipe_title.setText("Recipe" if whole else "Prepare")
@@ -168,7 +166,7 @@ class AnalysisPanel(QFrame):
             self.editor.text.setPlaceholderText(f"such as  {example}")
 
     def _offer_presets(self) -> None:
-        workspace, field = self._workspace, self._workspace.recipe_field
+        workspace, field = self._workspace, self._inquiry.recipe_field
         self.presets.clear()
         offered = set[str]()
         for preset in registry().presets():
@@ -181,6 +179,6 @@ class AnalysisPanel(QFrame):
             if recipe and recipe.steps and title not in offered:
                 offered.add(title)
                 action = self.presets.addAction(
-                    literal(title), partial(workspace.set_recipe, recipe)
+                    literal(title), partial(self._inquiry.set_recipe, recipe)
                 )
                 action.setToolTip(tip(f"{preset.title}: {preset.description}\n{recipe}"))

@@ -165,7 +165,7 @@ class CurvesPanel(QFrame):
             self._show(([], "No plugin that draws the curves is turned on."))
             return
         picture = pictures.get(display.picture) or next(iter(pictures.values()))
-        steps = str(Recipe(curve_steps(workspace.recipe)))
+        steps = str(Recipe(curve_steps(workspace.inquiry.recipe)))
         stages = {"raw": ("",), "processed": (steps,), "both": ("", steps)}
         shown = stages[display.stage if steps else "raw"]
         asked = _Request(

@@ -55,7 +55,7 @@ class Panels(QWidget):
         self.results.tabs.tabBarClicked.connect(lambda: self._give_room(True))
         for choice in (self.curves.picture, self.curves.channel, self.curves.stage):
             choice.activated.connect(lambda: self._give_room(False))
-        workspace.step_added.connect(lambda _: self._give_room(False))
+        workspace.inquiry.step_added.connect(lambda _: self._give_room(False))
 
     def showEvent(self, event: object) -> None:
         if not self._laid_out:

@@ -68,7 +68,7 @@ class QuestionForm(QWidget):
             field.blockSignals(True)
 
     def refresh(self) -> None:
-        given = self._workspace.settings()
+        given = self._workspace.inquiry.settings()
         whole = {name: each.default for name, each in self.question.parameters().items()} | given
         self.shared.refresh(self._form)
         self.more.setText("Fewer settings" if self.more.isChecked() else "More settings")
@@ -85,7 +85,7 @@ class QuestionForm(QWidget):
                 field.offer(((each.text, k) for k, each in enumerate(options)), next(chosen, 0))
             elif not isinstance(field, QLineEdit):
                 field.setText(literal(listing(value, 2)) if value else "none")
-            elif not self._workspace.field_fault and not field.isModified():
+            elif not self._workspace.inquiry.field_fault and not field.isModified():
                 field.setText("" if value is None else _as_text(value))
 
     def _widget(self, parameter: Parameter) -> Any:
@@ -153,16 +153,18 @@ class QuestionForm(QWidget):
             self.refresh()
             option.ask()
         else:
-            self._workspace.set_field(name, option.value)
+            self._workspace.inquiry.set_field(name, option.value)
 
     def _read(self, parameter: Parameter, field: QLineEdit) -> None:
         if not field.isModified():
             return
         field.setModified(False)
         try:
-            self._workspace.set_field(parameter.name, self._parsed(parameter, field.text().strip()))
+            self._workspace.inquiry.set_field(
+                parameter.name, self._parsed(parameter, field.text().strip())
+            )
         except InputError as error:
-            self._workspace.set_field(parameter.name, None, str(error))
+            self._workspace.inquiry.set_field(parameter.name, None, str(error))
 
     def _parsed(self, parameter: Parameter, text: str) -> Any:
         if parameter.type == "text":
@@ -176,12 +178,12 @@ class QuestionForm(QWidget):
 
     def _offer_columns(self, menu: QMenu, parameter: Parameter) -> None:
         workspace = self._workspace
-        chosen = workspace.settings().get(parameter.name, ())
+        chosen = workspace.inquiry.settings().get(parameter.name, ())
         menu.clear()
         for name in questions.suitable_columns(parameter, workspace.data):
             after = tuple(each for each in chosen if each != name) + (name,) * (name not in chosen)
             action = menu.addAction(
-                literal(name), partial(workspace.set_field, parameter.name, after)
+                literal(name), partial(workspace.inquiry.set_field, parameter.name, after)
             )
             action.setCheckable(True)
             action.setChecked(name in chosen)
@@ -194,7 +196,7 @@ class QuestionForm(QWidget):
             text = field.text().strip()
             workspace.data.matching(text)
             name, _, wanted = text.partition("=")
-            workspace.set_field(
+            workspace.inquiry.set_field(
                 parameter.name, f"{workspace.data.column_name(name.strip())}={wanted}"
             )
 
@@ -203,7 +205,7 @@ class QuestionForm(QWidget):
     def _ask_files(self, parameter: Parameter) -> None:
         kinds = f"Models (*{MODEL_SUFFIX})" if parameter.role == "model" else data_filter()
         if paths := ask_files(self, parameter.help, kinds):
-            self._workspace.set_field(parameter.name, tuple(map(str, paths)))
+            self._workspace.inquiry.set_field(parameter.name, tuple(map(str, paths)))
 
 
 class _RunModel(Later[Any]):

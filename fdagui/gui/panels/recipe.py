@@ -25,7 +25,7 @@ from fdagui.gui.widgets import (
 from fdagui.recipes.building import in_use, with_values
 from fdagui.recipes.text import Recipe, RecipeStep, is_auto, parse_values
 from fdagui.recipes.wording import settings_in_words
-from fdagui.workspace.workspace import Workspace
+from fdagui.workspace.inquiry import Inquiry
 
 
 class StepCard(QFrame):
@@ -86,9 +86,9 @@ class StepCard(QFrame):
 class RecipeEditor(QWidget):
     unfolded = Signal(QWidget)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, inquiry: Inquiry) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._inquiry = inquiry
         self._unfolded: int | None = None
         self.cards: list[StepCard] = []
         self._list = column(spacing=4)
@@ -99,7 +99,7 @@ class RecipeEditor(QWidget):
             "The same text works on the command line and in Python.",
         )
         self.text.editingFinished.connect(self._read_text)
-        workspace.recipe_changed.connect(self._refresh)
+        inquiry.recipe_changed.connect(self._refresh)
 
     def unfold(self, position: int, toggle: bool = False) -> None:
         self._unfolded = None if toggle and position == self._unfolded else position
@@ -124,13 +124,13 @@ class RecipeEditor(QWidget):
         self._change(change)
 
     def _change(self, change: Callable[[list[RecipeStep]], object]) -> None:
-        steps = list(self._workspace.recipe.steps)
+        steps = list(self._inquiry.recipe.steps)
         try:
             change(steps)
         except InputError as error:
-            self._workspace.set_recipe(self._workspace.recipe, str(error))
+            self._inquiry.set_recipe(self._inquiry.recipe, str(error))
         else:
-            self._workspace.set_recipe(Recipe(tuple(steps)))
+            self._inquiry.set_recipe(Recipe(tuple(steps)))
 
     def _read_text(self) -> None:
         if not self.text.isModified():
@@ -138,14 +138,14 @@ class RecipeEditor(QWidget):
         self.text.setModified(False)
         text = self.text.text().strip()
         try:
-            self._workspace.set_recipe(
+            self._inquiry.set_recipe(
                 Recipe.parse(text) if text and not is_auto(text) else Recipe(())
             )
         except InputError as error:
-            self._workspace.set_recipe(self._workspace.recipe, str(error))
+            self._inquiry.set_recipe(self._inquiry.recipe, str(error))
 
     def _refresh(self) -> None:
-        steps, faulty = self._workspace.recipe.steps, bool(self._workspace.recipe_fault)
+        steps, faulty = self._inquiry.recipe.steps, bool(self._inquiry.recipe_fault)
         if [card.step.method for card in self.cards] != [step.method for step in steps]:
             for card in self.cards:
                 if card.form:
@@ -158,5 +158,5 @@ class RecipeEditor(QWidget):
             card.show_step(step, position == self._unfolded, faulty and bool(card.form))
         self.setVisible(bool(steps))
         if not faulty:
-            self.text.setText(str(self._workspace.recipe))
+            self.text.setText(str(self._inquiry.recipe))
             self.text.setCursorPosition(0)

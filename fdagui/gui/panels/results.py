@@ -82,7 +82,11 @@ class ResultsPanel(QFrame):
         for part in (self.message, self.tabs):
             layout.setStretchFactor(part, 1)
         styled(self, "panel").setLayout(layout)
-        for event in (workspace.shown_changed, workspace.data_changed, workspace.question_changed):
+        for event in (
+            workspace.shown_changed,
+            workspace.data_changed,
+            workspace.inquiry.question_changed,
+        ):
             event.connect(self._refresh)
 
     def height_above_tabs(self) -> int:
@@ -123,7 +127,7 @@ class ResultsPanel(QFrame):
         elif entry:
             self._show(_unfinished(entry))
         else:
-            question = workspace.question
+            question = workspace.inquiry.question
             self._show(_Contents(message=question.summary() if question else ""))
 
     def _show(self, contents: _Contents) -> None:

@@ -173,7 +173,7 @@ class RunsPanel(QFrame):
             self._workspace.show(shown)
         self._clicking = False
         if shown.result:
-            self._workspace.recall(shown.result)
+            self._workspace.inquiry.recall(shown.result)
 
     def _offer_menu(self, place: QPoint) -> None:
         self._menu.popup(self.tree.viewport().mapToGlobal(place))
