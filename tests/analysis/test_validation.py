@@ -136,7 +136,7 @@ def test_rare_classes_are_named(bumps):
     [
         (["a"] * 30, r"same 'kind' \(a\)"),
         ([f"n{i}" for i in range(30)], "only one sample of 'n0'"),
-        ([*map(str, np.arange(29) / 7), "<0.1"], "curve 30 has '<0.1'"),
+        ([*map(str, np.arange(29) / 7), "lost"], "curve 30 has 'lost'"),
     ],
 )
 def test_hopeless_targets_are_refused(bumps, labels, cause):

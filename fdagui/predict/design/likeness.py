@@ -79,11 +79,13 @@ class Residuals:
     """Both have orthonormal columns."""
 
     @classmethod
-    def of(cls, values: Array, known: Array, robust: bool = True) -> "Residuals":
+    def of(
+        cls, values: Array, known: Array, robust: bool = True, most: int = _COMPONENTS
+    ) -> "Residuals":
         """`robust` keeps each curve's direction alone, so that no outlier decides."""
         ones = np.full((len(values), 1), len(values) ** -0.5)
         basis = np.hstack([ones, orthonormal(known - known.mean(axis=0), known.shape[1])])
-        most = min(_COMPONENTS, max(1, (len(values) - basis.shape[1]) // 3))
+        most = min(most, max(1, (len(values) - basis.shape[1]) // 3))
         whitened = orthonormal(values - basis @ (basis.T @ values), most)
         if robust and whitened.shape[1] > 1:
             signs = whitened / np.maximum(np.linalg.norm(whitened, axis=1, keepdims=True), 1e-12)

@@ -40,16 +40,18 @@ def _binned(curves: Curves, bins: int) -> Array:
 
 
 def _interpolated(curves: IrregularCurves, bins: int) -> Array:
-    """Over the range that most curves cover, so that length alone does not make them alike."""
+    """On the range that most curves cover, or each on its own length: whichever aligns them."""
     starts, ends = extents(curves)
-    grid = np.linspace(np.quantile(starts, 0.75), np.quantile(ends, 0.25), bins)
-    values = np.zeros((len(curves), curves.channels, bins))
+    shared = np.linspace(np.quantile(starts, 0.75), np.quantile(ends, 0.25), bins)
+    grids = np.hstack([np.tile(shared, (len(curves), 1)), np.linspace(starts, ends, bins, axis=1)])
+    values = np.zeros((len(curves), curves.channels, 2 * bins))
     for row in range(len(curves)):
         x, channels = curves.curve(row)
         for channel, observed in enumerate(channels):
             if (seen := ~np.isnan(observed)).any():
-                values[row, channel] = np.interp(grid, x[seen], observed[seen])
-    return values
+                values[row, channel] = np.interp(grids[row], x[seen], observed[seen])
+    cut, stretched = np.split(values, 2, axis=2)
+    return stretched if stretched.var(axis=0).sum() < cut.var(axis=0).sum() / 2 else cut
 
 
 def extents(curves: AnyCurves) -> tuple[Array, Array]:

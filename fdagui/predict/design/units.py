@@ -1,5 +1,6 @@
 """Testing one candidate structure, on the groups that are known so far."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from fdagui.predict.design.groups import (
 from fdagui.predict.design.likeness import Likeness, Links, Neighbours, Residuals, SameGroup, trend
 
 ALIKE = 3.5
-"""In standard errors. With a dozen candidates, chance passes it in one data set of 300."""
+"""In standard errors. With a dozen candidates, chance passes it in one data set of 200."""
 _REPLICATES = 0.2
 """The least likeness at which equal amounts are taken for replicates."""
+_LEADING = 3
 _REACHES = (1, 4, 16)
 
 
@@ -52,15 +54,26 @@ class Units:
         """In standard errors; negative where each group holds a mix, as in paired samples."""
         return self.target.likeness(links).z if self.target else np.inf
 
+    @cached_property
+    def leading(self) -> Residuals:
+        """Subjects may differ in one way alone, such as size, which many components would drown."""
+        return Residuals.of(self.scores, self.known, most=_LEADING)
+
     def test(self, candidate: Candidate) -> Tested:
         links = self.links(candidate.groups)
-        likeness = self.curves.likeness(links)
+        residuals, likeness = self.curves, self.curves.likeness(links)
         if candidate.measured and likeness.correlation < _REPLICATES:
             return Tested(0, candidate, likeness)
+        if likeness.z < ALIKE and not candidate.measured:
+            residuals, likeness = self.leading, self.leading.likeness(links)
         if candidate.explained is not None and likeness.z > ALIKE:
             known = np.hstack([self.known, self.averaged(candidate.explained)])
-            beyond = Residuals.of(self.scores, known).likeness(links)
-            if beyond.z < ALIKE or beyond.correlation < likeness.correlation / 3:
+            most = residuals.whitened.shape[1]
+            beyond = Residuals.of(self.scores, known, most=most).likeness(links)
+            if (
+                beyond.z < min(ALIKE, 0.7 * likeness.z)
+                or beyond.correlation < likeness.correlation / 3
+            ):
                 return Tested(0, candidate, beyond)
         return Tested(likeness.z, candidate, likeness)
 
