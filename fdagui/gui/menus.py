@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 from fdagui import report
 from fdagui.gui.commands.actions import Actions, Command
 from fdagui.gui.commands.groups import CommandGroups
+from fdagui.gui.commands.hints import HINTS
 from fdagui.gui.dialogs.about import show_about
 from fdagui.gui.dialogs.appearance import ask_axes, ask_colours, reverse_x
 from fdagui.gui.dialogs.methods import MethodList
@@ -29,28 +30,6 @@ from fdagui.storage.samples import SAMPLES
 Key = QKeySequence.StandardKey
 Items = Iterable[Command | QMenu | None]
 """None is a separator."""
-
-_HELP = {
-    "open": "Open curves, a project or a model",
-    "save_model": "Save the model, to predict with on another day",
-    "report": "Write the results on show as PDF, Word, a web page or a workbook",
-    "export_curves": "Save the curves as a table, after the recipe's preprocessing",
-    "export_features": "Save what the recipe's steps give, such as scores or areas of bands",
-    "cycles": "Cut a long recording into beats or strides",
-    "band": "Make a column of a band's area, height or position, or of a ratio",
-    "select_all": "Select every curve that the table's filter lets through",
-    "exclude": "Leave them out of analyses. Reports say so.",
-    "add_files": "Add curves to the open data. Runs and exclusions stay.",
-    "add_labels": "Join a sheet of labels by id or file name",
-    "enlarge": "Give the results the whole height, or give it back",
-    "enlarge_curves": "Give the curves the whole height, or give it back",
-    "fit": "Show all of the curves. A double-click does too.",
-    "run": "Answer the question, with the settings above",
-    "run_automatic": "Answer the question with no recipe of your own",
-    "add_results": "Add what this result says of each curve to the table, to colour or predict by",
-    "predict": "Apply the model on show, or a saved one, to new files",
-    "compare": "Compare all runs. Ctrl-click to compare only some.",
-}
 
 
 class Menus:
@@ -72,7 +51,7 @@ class Menus:
     def _fill(self, menu: QMenu, items: Items) -> QMenu:
         for item in items:
             if isinstance(item, Command):
-                menu.addAction(self._actions.define(item, _HELP.get(item.key, "")))
+                menu.addAction(self._actions.define(item, HINTS.get(item.key, "")))
             elif item:
                 menu.addMenu(item)
             else:
@@ -160,7 +139,7 @@ class Menus:
             None,
             Command("average", "Avera&ge replicates…", editing.average, data),
             Command("crop", "Cr&op…", editing.crop, data),
-            Command("cycles", "Cut into c&ycles…", self._commands.deriving.cut_into_cycles, data),
+            Command("cycles", "Cut into cycles…", self._commands.deriving.cut_into_cycles, data),
             Command("band", "&Measure a band…", self._commands.deriving.measure_band, data),
             Command("axes", "Name the ax&es…", partial(ask_axes, self._window, workspace), data),
             Command(

@@ -98,3 +98,10 @@ def test_delete_excludes_curves_but_among_the_runs_it_removes_one(user, lines):
     press(user, panels.runs.tree, Qt.Key.Key_Delete)
     user.answer("Remove")
     assert workspace.data.excluded == (0, 1) and not workspace.entries
+
+
+def test_no_two_items_of_a_menu_share_a_letter(user):
+    for menu in user.window.menus.values():
+        letters = [QKeySequence.mnemonic(action.text()).toString() for action in menu.actions()]
+        shared = {each for each in letters if each and letters.count(each) > 1}
+        assert not shared, menu.title()

@@ -173,7 +173,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         return float(np.log10(pick.x)) if self.plot.log_x else pick.x
 
     def _cross(self, pick: Pick) -> None:
-        (left, right), (low, high), x = *self.box.viewRange(), self._drawn_x(pick)
+        (left, right), (low, high) = self.box.viewRange()
+        x = self._drawn_x(pick)
         ends = np.array([(x, low), (x, high), (left, pick.y), (right, pick.y)]).T
         self._sketch.setPath(pg.arrayToQPath(*ends, connect="pairs"))
 

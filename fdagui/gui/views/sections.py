@@ -45,7 +45,7 @@ class Page(QWidget):
         super().__init__()
         self._views, self._selection, self._data = views, selection, data
         self.widgets: list[QWidget] = []
-        self._lines: list[tuple[QBoxLayout, tuple[QBoxLayout, ...]]] = []
+        self._lines: list[tuple[QBoxLayout, tuple[QBoxLayout, QBoxLayout]]] = []
         self._stack = column(spacing=12)
         content = column(self._stack, None)
         content.setContentsMargins(0, 5, 2, 0)
