@@ -135,9 +135,7 @@ def _watch(log: Log, args: Namespace) -> None:
     try:
         with suppress(KeyboardInterrupt):
             for samples in log.watch(watched):
-                notes = [
-                    f"{name} holds no curves, so it is left alone." for name in watched.foreign
-                ]
+                notes = [f"{name} is of a kind that cannot be opened." for name in watched.foreign]
                 notes += [f"{watched.fault} It will be tried again."] * bool(watched.fault)
                 if unsaved := bool(args.out and (samples or unsaved)):
                     try:

@@ -270,7 +270,7 @@ class PredictWindow(QDialog):
             self._results.setVisible(bool(log))
 
         limits = log.specification.limits_text
-        self.specification.setText(f"Passes  ·  {limits}" if limits else "No limits are set.")
+        self.specification.setText(f"Limits  ·  {limits}" if limits else "No limits are set.")
         self.export.setEnabled(bool(log))
         if log:
             self._listing.start(
@@ -353,7 +353,7 @@ def _watching(watched: WatchedFolder) -> str:
         f"Watching {watched.folder}.",
         watched.fault and f"⚠ {watched.fault} It will be tried again.",
         watched.waiting and f"Waiting for {listing(watched.waiting, 3)}.",
-        watched.foreign and f"Not curves, so left alone: {listing(watched.foreign, 3)}.",
+        watched.foreign and f"Of a kind that cannot be opened: {listing(watched.foreign, 3)}.",
     )
     return " ".join(part for part in parts if part)
 

@@ -23,6 +23,12 @@ from fdagui.recipes.defaults import usable_curves
 
 _FEWEST_STANDARDS, _ENOUGH_STANDARDS, _MOST_FOLDS = 3, 8, 20
 _LEAST_OVERLAP = 0.5
+_FIGURES = {
+    "expected_rmse": "RMSE to expect",
+    "old_rmse": "On the old one",
+    "added_error": "Difference left",
+    "uncorrected_error": "Uncorrected",
+}
 
 
 class Transfer(Analysis):
@@ -113,9 +119,20 @@ class Transfer(Analysis):
 
 
 def _together(moved: dict[str, Result]) -> Result:
-    rows: dict[str, dict[str, Cell]] = {n: {"Result": each.headline} for n, each in moved.items()}
-    table = overview_table("All targets", rows, "Each was moved by the methods that suit it.")
-    verdict = f"The models of {listing(moved, len(moved))} were moved to this instrument."
+    rows: dict[str, dict[str, Cell]] = {
+        name: {title: each.summary[key] for key, title in _FIGURES.items()}
+        | {"Evidence": each.evidence}
+        if each.brief
+        else {"Result": each.headline, "Evidence": each.evidence}
+        for name, each in moved.items()
+    }
+    caption = "Differences are between the instruments, for standards that were left out."
+    table = overview_table("All targets", rows, caption)
+    verdict = "These are the errors to expect on the new instrument."
+    if weak := [name for name, each in moved.items() if each.evidence != "clear"]:
+        verdict = (
+            f"On the new instrument, {listing(weak, len(weak))} may be little better than a guess."
+        )
     whole = joined(moved, list(moved.values()), [table], verdict)
     results = [{"target": name, **each.summary} for name, each in moved.items()]
     summary = {"targets": list(moved), "results": results}

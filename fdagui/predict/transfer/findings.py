@@ -58,6 +58,7 @@ class Findings:
 
     def result(self, moved: RecipeModel, cautions: Sequence[Caution]) -> Result:
         headline, verdict = self._words()
+        verdict = " ".join(filter(None, (self._doubt, verdict)))
         best = list(METHODS)[int(self.choice.weights.argmax())]
         reference, held_out = self.reference, self.choice.held_out[:, 0]
         summary = {
@@ -72,6 +73,7 @@ class Findings:
             ],
             "uncorrected_error": _rms(self.uncorrected - self.on_old),
             "added_error": self.added_error,
+            "old_rmse": self.old_error,
             "expected_rmse": self.expected_error,
             "reference_rmse": None if reference is None else _rms(held_out - reference),
         }
@@ -88,21 +90,37 @@ class Findings:
             methods_text=self._methods_text(),
             references=(_PDS,),
             title=f"The model of {self.model.target.name} on {self.data.name}",
+            brief="" if self.expected_error is None else f"RMSE {number(self.expected_error)}",
             description=moved.description,
             models={"the moved model": moved},
         )
 
-    def _evidence(self) -> Evidence:
-        """No better than the old model's own."""
-        target, card = self.model.target, self.model.card
+    @property
+    def _works(self) -> bool:
+        target = self.model.target
         if target.classes:
             share = self._agreeing(self.choice.held_out) / len(self.rows)
-            works = wilson(share, len(self.rows))[0] > 1 / len(target.classes)
-        else:
-            works = (self.expected_error or self.added_error) < _USEFUL * target.values.std()
-        if works and card and card.evidence == "doubtful":
-            return "doubtful"
-        return "clear" if works and not (card and card.evidence == "unclear") else "unclear"
+            return wilson(share, len(self.rows))[0] > 1 / len(target.classes)
+        return bool((self.expected_error or self.added_error) < _USEFUL * target.values.std())
+
+    def _evidence(self) -> Evidence:
+        """No better than the old model's own."""
+        old = self.model.card.evidence if self.model.card else None
+        if not self._works or old == "unclear":
+            return "unclear"
+        return "doubtful" if old == "doubtful" else "clear"
+
+    @property
+    def _doubt(self) -> str:
+        """Why the evidence is not clear."""
+        target = self.model.target
+        if self._works:
+            sound = self._evidence() == "clear"
+            return "" if sound else "The old model's own validation did not clearly support it."
+        if target.classes:
+            return "The instruments do not agree clearly more often than by chance."
+        guessing = number(float(target.values.std()))
+        return f"The error is not far below that of guessing the mean, about {guessing}."
 
     def _words(self) -> tuple[str, str]:
         count, name = len(self.rows), self.model.target.name

@@ -2,21 +2,30 @@
 
 import copy
 import hashlib
+import math
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fdagui.data import Dataset, Target, counted
+from fdagui.data import Dataset, counted
 from fdagui.files import AnyPath
 from fdagui.plugin import Line, Model, Plot, Points, Table
 from fdagui.plugin.views import Cell
 from fdagui.report import write_table
-from fdagui.running.routine.measurements import OUTCOMES, Arrival, Measurement, Sample, samples_of
+from fdagui.running.routine.measurements import (
+    OUTCOMES,
+    Arrival,
+    Key,
+    Measurement,
+    Sample,
+    samples_of,
+)
 from fdagui.running.routine.specification import Specification
 from fdagui.running.routine.watching import LOG_MARK, WatchedFolder
 from fdagui.storage.model_file import load_model
@@ -42,8 +51,8 @@ class Log:
         self.checksum = _checksum(self.model)
         self.specification = Specification.parse(self.model, limits, replicates)
         self._targets = list(self.model.targets)
-        self._measurements: dict[object, Measurement] = {}
-        self._by_file: dict[Path, list[object]] = {}
+        self._measurements: dict[Key, Measurement] = {}
+        self._by_file: dict[Path, list[Key]] = {}
         self._judged: tuple[Specification, list[Sample]] | None = None
 
     def __len__(self) -> int:
@@ -122,7 +131,7 @@ class Log:
     def table(self) -> Table:
         """The whole log: a row for each curve that can be read with no other."""
         samples = {each.key: sample for sample in self.samples for each in sample.measurements}
-        rows = [(each, samples[key]) for key, each in self._measurements.items()]  # type: ignore[index]
+        rows = [(each, samples[key]) for key, each in self._measurements.items()]
         details = dict.fromkeys(name for each, _ in rows for name in each.details)
         columns: list[tuple[str, list[Cell]]] = [
             ("time", [each.time.isoformat(" ") for each, _ in rows]),
@@ -135,9 +144,12 @@ class Log:
         ]
         own = [sample for _, sample in rows]
         if self.specification.replicates:
-            columns += [("sample", [sample.name for sample in own]), *self._answers(own, "sample ")]
+            columns += [
+                ("sample", [sample.name for sample in own]),
+                *self._answers(own, whole=True),
+            ]
         warnings = self.model.card.warnings if self.model.card else ()
-        constants = {
+        constants: dict[str, Cell] = {
             "limits": self.specification.limits_text,
             "model": self.name,
             LOG_MARK: self.checksum,
@@ -155,13 +167,17 @@ class Log:
         last = [sample.measurements[-1] for sample in samples]
         single = not self.specification.replicates
         ends = [name for name in _INTERVAL if single and any(name in m.details for m in last)]
+        days = {each.time.date() for each in last} | {date.today()}
+        clock = "%Y-%m-%d %H:%M" if len(days) > 1 else "%H:%M:%S"
+        telling = any(not m.file.startswith(s.name) for m, s in zip(last, samples, strict=True))
+        files: list[Cell] = [each.file for each in last]
         columns: list[tuple[str, list[Cell]]] = [
-            ("time", [f"{each.time:%Y-%m-%d %H:%M:%S}" for each in last]),
+            ("time", [each.time.strftime(clock) for each in last]),
             ("sample", [sample.name for sample in samples]),
             ("result", [sample.outcome for sample in samples]),
-            *self._answers(samples),
+            *self._answers(samples, whole=False),
             *((name, [each.details.get(name) for each in last]) for name in ends),
-            ("file", [each.file for each in last]),
+            *[("file", files)] * telling,
             ("remark", [sample.remark for sample in samples]),
         ]
         return _table("Samples", columns)
@@ -177,7 +193,12 @@ class Log:
         wide = bool(y.max() > 10)
         raised = wide and y.min() < _LEAST_DRAWN
         y = np.clip(y, _LEAST_DRAWN if wide else -np.inf, 1e12)
-        beyond = Target("", (y > 1).astype(np.intp), ("within the limit", "beyond it"))
+        sides = ((y <= 1, "within it", 0), (y > 1, "beyond it", 4))
+        points = (
+            Points(x[side], y[side], name, colour, np.array(places)[side])
+            for side, name, colour in sides
+            if side.any()
+        )
         limit = Line(np.array([0.5, len(every) + 0.5]), np.ones(2), "limit", None, dashed=True)
         first, last = (f"{every[k].time:%Y-%m-%d %H:%M}" for k in (0, -1))
         when = first if first == last else f"{first} to {last}"
@@ -185,22 +206,36 @@ class Log:
             "Distance from the training curves",
             f"curves in the order that they came, {when}",
             "distance / limit",
-            (limit, Points(x, y, colour=beyond, rows=np.array(places))),
+            (limit, *points),
             f"Those under {_LEAST_DRAWN} are drawn there." if raised else "",
             log_y=wide,
             key="distances",
         )
 
-    def _answers(self, samples: list[Sample], prefix: str = "") -> list[tuple[str, list[Cell]]]:
+    def _answers(self, samples: list[Sample], whole: bool) -> list[tuple[str, list[Cell]]]:
+        """`whole` is for the file, where names are in full and nothing is rounded."""
         several = bool(self.specification.replicates)
         columns: list[tuple[str, list[Cell]]] = []
         if several:
-            columns.append(("replicates", [len(sample.measurements) for sample in samples]))
+            columns.append(
+                ("replicates" if whole else "n", [len(sample.measurements) for sample in samples])
+            )
         for name, classes in self.model.targets.items():
-            columns.append((prefix + name, [sample.answers.get(name) for sample in samples]))
+            means = [sample.answers.get(name) for sample in samples]
+            columns.append((f"sample {name}" if whole else name, means))
             if several and not classes:
-                columns.append((f"{name} SD", [sample.deviations.get(name) for sample in samples]))
+                spreads: list[Cell] = [sample.deviations.get(name) for sample in samples]
+                columns.append(
+                    (f"{name} SD", spreads) if whole else ("SD", _rounded(spreads, means))
+                )
         return columns
+
+
+def _rounded(spreads: list[Cell], means: list[Cell]) -> list[Cell]:
+    """To the place of the means' fourth digit."""
+    size = max((abs(mean) for mean in means if isinstance(mean, float)), default=0) or 1
+    places = 3 - math.floor(math.log10(size)) if math.isfinite(size) else 0
+    return [round(each, places) if isinstance(each, float) else each for each in spreads]
 
 
 def _table(title: str, columns: list[tuple[str, list[Cell]]]) -> Table:

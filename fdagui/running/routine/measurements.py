@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from fdagui.data import counted
 from fdagui.data.columns import texts
 from fdagui.data.remarks import coded
@@ -18,6 +20,7 @@ from fdagui.running.routine.specification import Specification
 
 Outcome: TypeAlias = Literal["pass", "fail", "check", "no result", ""]
 """'' is a sound answer that has no limits to meet."""
+Key: TypeAlias = tuple[object, ...]
 OUTCOMES: tuple[Outcome, ...] = ("pass", "fail", "check", "no result")
 
 
@@ -39,7 +42,7 @@ class Measurement:
     digest: bytes = b""
 
     @property
-    def key(self) -> tuple[object, ...]:
+    def key(self) -> Key:
         """The same for a curve that is read again."""
         answers = (f"{a:.6g}" if isinstance(a, float) else a for a in self.answers.values())
         return self.id, self.digest or (self.file, self.caution), *answers
@@ -131,7 +134,7 @@ def _sample(
         if numbers and not (limit and limit.classes):
             answers[target] = mean = statistics.fmean(numbers)
             if len(numbers) > 1:
-                deviations[target] = statistics.stdev(numbers)
+                deviations[target] = float(np.std(numbers, ddof=1))
             fails = limit is not None and not limit.admits(mean)
             if outside and not fails:
                 notes.append(f"{target}: {counted(outside, 'replicate')} outside the limits")

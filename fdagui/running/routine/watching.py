@@ -14,7 +14,7 @@ from fdagui.plugin.task import Monitor
 from fdagui.running.routine.measurements import Arrival
 from fdagui.storage.reading import read
 from fdagui.storage.reading.batch import cause_of
-from fdagui.storage.reading.files import File, Readers, find_files, unread_advice
+from fdagui.storage.reading.files import File, Readers, find_files
 
 LOG_MARK = "model checksum"
 """A column by which any log is known, whoever wrote it and when."""
@@ -125,7 +125,7 @@ class WatchedFolder:
         if _is_log(file.stored):
             return False
         packed = file.stored.suffix.lower() == ".zip"
-        if packed or Readers({}).claiming(file.path) or unread_advice(file.path):
+        if packed or Readers({}).claiming(file.path):
             return True
         self.foreign = tuple(dict.fromkeys([*self.foreign, self._name(file.stored)]))
         return False
