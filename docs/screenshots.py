@@ -15,6 +15,7 @@ from fdagui.gui.predict import PredictWindow
 from fdagui.gui.window import MainWindow
 from fdagui.plugin import IMPORTANCE
 from fdagui.recipes.text import Recipe
+from fdagui.running.routine.specification import Specification
 from fdagui.storage.reading import write_clean_table
 from fdagui.storage.samples import SAMPLES
 from fdagui.workspace import jobs
@@ -56,10 +57,13 @@ def follow_tutorial(window, scratch):
     workspace.show(ShownRuns(workspace.entries[0]))
     new = scratch / "new.csv"
     write_clean_table(workspace.data.where("split=test"), new)
-    bench.outputs.predict([new])
+    bench.outputs.predict()
     settle(window)
-    shoot("predict", predicting := window.findChild(PredictWindow))
-    predicting.close()
+    predicting = window.findChild(PredictWindow)
+    predicting.log.specification = Specification.parse(predicting.model, "5..30")
+    predicting.predict([new])
+    shoot("predict", predicting)
+    predicting.done(0)
     workspace.open(SAMPLES[2].load())
     workspace.inquiry.choose_question("differ")
     bench.actions["run"].trigger()

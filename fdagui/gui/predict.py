@@ -13,13 +13,14 @@ from PySide6.QtWidgets import QApplication, QDialog, QSplitter, QWidget
 from fdagui.data import Dataset, InputError, counted, listing
 from fdagui.gui.activity import ActivityBar
 from fdagui.gui.commands.reading import Reading, data_filter
+from fdagui.gui.dialogs.channels import ask_channels
 from fdagui.gui.dialogs.files import ask_destination, ask_files, ask_folder
-from fdagui.gui.dialogs.form import FormDialog
+from fdagui.gui.dialogs.limits import ask_specification
 from fdagui.gui.dialogs.messages import ask, explained, show_error
 from fdagui.gui.drops import Drops
 from fdagui.gui.importing.attempt import Request, first_attempt, in_window_words
 from fdagui.gui.importing.memory import remembered
-from fdagui.gui.log_list import SampleList, ask_specification
+from fdagui.gui.log_list import SampleList
 from fdagui.gui.views.plot import PlotView
 from fdagui.gui.views.sections import SectionTabs
 from fdagui.gui.widgets import (
@@ -27,7 +28,6 @@ from fdagui.gui.widgets import (
     Elided,
     button,
     column,
-    form,
     holding,
     label,
     placeholder,
@@ -63,7 +63,7 @@ class PredictWindow(QDialog):
         self._unsaved: dict[Log, object] = {}
         self._data: Dataset | None = None
         self._channels: dict[tuple[str, ...], dict[str, str]] = {}
-        self._dropped: list[Sequence[Path]] = []
+        self._reads: list[Callable[[], None]] = []
         self._busy = False
         self._listing = Latest(self)
         self.prediction: Answers | None = None
@@ -134,14 +134,20 @@ class PredictWindow(QDialog):
         """Whether closing now would lose part of a list, or leave a folder unwatched."""
         return bool(self._unsaved or self.watched)
 
-    def predict(self, paths: Sequence[Path] = ()) -> None:
-        """Files that come while others are being read wait their turn."""
-        self._dropped += [paths] * bool(paths)
-        if self._dropped and (self._busy or self._reading.importer.dialog):
-            QTimer.singleShot(100, self, self.predict)
-        elif self._dropped:
+    def predict(self, paths: Sequence[Path]) -> None:
+        if paths:
             like = self.model.reading
-            self._reading.files(self._dropped.pop(0), self._take, skip_bad=True, like=like)
+            self._read_in_turn(
+                lambda: self._reading.files(paths, self._take, skip_bad=True, like=like)
+            )
+
+    def _read_in_turn(self, *reads: Callable[[], None]) -> None:
+        """A new read would cancel the one before, whose curves belong in the list too."""
+        self._reads += reads
+        if self._reads and (self._busy or self._reading.importer.dialog):
+            QTimer.singleShot(100, self, self._read_in_turn)
+        elif self._reads:
+            self._reads.pop(0)()
             self._busy = True
 
     def watch(self, folder: Path | None) -> None:
@@ -187,7 +193,11 @@ class PredictWindow(QDialog):
         self.predict(ask_files(self, "Curves to predict", data_filter()))
 
     def _paste(self) -> None:
-        self._reading.pasted(QApplication.clipboard().text(), self._take)
+        paste = partial(self._reading.pasted, text := QApplication.clipboard().text(), self._take)
+        if text.strip():
+            self._read_in_turn(paste)
+        else:
+            paste()  # It says that there is nothing to paste.
 
     def _toggle(self) -> None:
         if self.watched:
@@ -219,9 +229,13 @@ class PredictWindow(QDialog):
             _ = answers.sections
             return Arrival.of(answers, log.model.targets, data.name)
 
+        def again(chosen: dict[str, str]) -> None:
+            self._channels[data.curves.axes.channels] = chosen
+            self._take(data)
+
         def fail(error: Exception) -> None:
             if isinstance(error, UnmatchedChannels) and len(error.given) >= len(error.wanted):
-                self._ask_channels(data, error)
+                ask_channels(self, data, error, again)
             else:
                 self._record(log, [Arrival.failed(data.name, reason := explained(error)[0])])
                 say(self.fault, f"{data.name}: {reason}")
@@ -290,26 +304,6 @@ class PredictWindow(QDialog):
 
         ask_specification(self, self.log, apply)
 
-    def _ask_channels(self, data: Dataset, question: UnmatchedChannels) -> None:
-        choices = {name: Choice(name or "The curve", lambda _: None) for name in question.wanted}
-        for choice, suggested in zip(choices.values(), question.given, strict=False):
-            choice.offer(((name, name) for name in question.given), suggested)
-
-        def apply() -> None:
-            chosen = {name: choice.currentData() for name, choice in choices.items()}
-            with_channels(data.curves, chosen)  # A wrong choice is refused in the dialog.
-            self._channels[data.curves.axes.channels] = chosen
-            self._take(data)
-
-        FormDialog(
-            self,
-            "Match the channels",
-            f"The channels of {data.name} have other names than the model's. Choose one for each.",
-            form(*choices.values()),
-            verb="Predict",
-            on_accept=apply,
-        )
-
     def _show_latest(self, prediction: Answers | None) -> None:
         """With None, clear earlier answers, so that they are never taken for the new files'."""
         self.prediction = prediction
@@ -343,7 +337,7 @@ class PredictWindow(QDialog):
 
     def _stop(self) -> None:
         self._unsaved.clear()
-        self._dropped.clear()
+        self._reads.clear()
         self.watched = None
         self._reading.importer.cancel()
 
