@@ -91,6 +91,10 @@ def label_rows(
             elif not empty_label_is_passed(kinds, row < start):
                 break
             last = row
+        # With no column of names, nothing tells settings such as 'Operator, Kim' from labels.
+        if corner is None and len(curves) < 4 and taken:
+            units = all(len(cell) < 5 or cell[0] in "([" for cell in sheet.texts(taken[0], curves))
+            return taken[: 1 + units]
         return taken
 
     if stated is None:

@@ -54,6 +54,10 @@ def candidates(table: Table) -> Iterator[Candidate]:
     for axis in axes[:3]:
         for candidate in _candidates(table, headers, axis):
             yield replace(candidate, variant=candidate.variant or axis is not axes[0])
+    loops = [] if axes or stated is not None else _loops(table, headers)
+    for axis in loops:
+        for candidate in _candidates(table, headers, axis):
+            yield replace(candidate, variant=True, ordered=True)
     if not stated and (not axes or not axes[0].rank):
         for candidate in _candidates(table, headers, None):
             if axes and isinstance(candidate.layout, Wide):
@@ -62,7 +66,21 @@ def candidates(table: Table) -> Iterator[Candidate]:
                 candidate.along = roughness(
                     table.sheet.T, others if len(others) else part.curves, part.points
                 )
+            if loops:
+                candidate.doubt = "One of its columns may be an x that goes there and back."
             yield replace(candidate, variant=candidate.variant or bool(axes and axes[0].even))
+
+
+def _loops(table: Table, headers: list[str]) -> list[Axis]:
+    found = (_axis(table, table.largest, c, headers[c]) for c in table.numeric[:2].tolist())
+    return [axis for axis in found if axis and two_columns_may_be_a_loop(table, axis)]
+
+
+@Rule
+def two_columns_may_be_a_loop(table: Table, axis: Axis) -> bool:
+    """Such as an isotherm, whose steps are uneven."""
+    turns = np.count_nonzero(np.diff(np.sign(axis.steps[axis.steps != 0])))
+    return len(table.numeric) == 2 and 0 < turns < len(axis.x) / 15
 
 
 def _passes(table: Table, headers: list[str]) -> tuple[Block, ...]:

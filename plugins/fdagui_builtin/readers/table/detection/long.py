@@ -122,13 +122,8 @@ def _candidate(
     order = np.argsort(series, kind="stable")
     steps = np.diff(x[order])[np.diff(series[order]) == 0]
     turns = int(np.count_nonzero(np.diff(np.sign(steps[steps != 0]))))
-    ordered = turns < 0.1 * np.count_nonzero(steps) and repeats < 0.6
-    named = (
-        stated
-        or names.x_rank(headers[layout.x]) > bool(layout.ids and layout.ids[0] in table.numeric)
-        or any(names.id_rank(headers[c]) for c in layout.ids)
-    )
-    if not named and not (ordered and np.median(sizes) > 2 and repeats < 0.3):
+    ordered = bool(turns < 0.1 * np.count_nonzero(steps) and repeats < 0.6)
+    if not stated and unnamed_x_is_in_no_order(table, layout, ordered, repeats, sizes):
         return None
     settings: dict[str, Value] = {
         "layout": "long",
@@ -144,7 +139,7 @@ def _candidate(
         table.blocks,
         settings,
         axis,
-        ordered=bool(ordered),
+        ordered=ordered,
         curves=len(sizes),
         points=len(longest),
         along=roughness(sheet.T, lines(*values), in_order),
@@ -155,6 +150,22 @@ def _candidate(
         if many_rows_repeat(repeats, turns, steps)
         else "",
     )
+
+
+@Rule
+def unnamed_x_is_in_no_order(
+    table: Table, layout: Long, ordered: bool, repeats: float, sizes: Indices
+) -> bool:
+    """Any column may seem to be x for the rows that chance to share some other value."""
+    numbered = bool(layout.ids) and layout.ids[0] in table.numeric
+    if names.x_rank(layout.headers[layout.x]) > numbered:
+        return False
+    if any(names.id_rank(layout.headers[column]) for column in layout.ids):
+        points = table.sheet.levels(layout.rows[:_MOST_ROWS], layout.x)
+        return not (
+            ordered or names.x_rank(layout.headers[layout.x]) or points.max() < 0.6 * len(points)
+        )
+    return not (ordered and np.median(sizes) > 2 and repeats < 0.3)
 
 
 @Rule
@@ -274,7 +285,10 @@ def _values(table: Table, layout: Long, levels: dict[int, Indices], curve: Indic
 
 @Rule
 def only_counts_rows(table: Table, layout: Long, column: int) -> bool:
-    """Or is x once more."""
+    """Or is x once more, or the temperature of a plate."""
     header, numbers = layout.headers[column], table.sheet.numbers[layout.rows[:1000], column]
     counts = names.is_counter(header) or (not header and any(layout.headers))
+    wells = any(layout.headers[key].lower() == "well" for key in layout.ids)
+    if wells and names.is_temperature(header):
+        return True
     return names.is_scale(header) or (counts and not (numbers % 1).any())
