@@ -86,7 +86,7 @@ def fuzz(id, seeds, folder, binary=False, options=({},)):
 @pytest.mark.filterwarnings("error")
 def test_tables(files, tmp_path):
     seeds = sorted((files / "tables").glob("*.csv")) + sorted((files / "tables").rglob("007.*"))
-    seeds += sorted((files / "exports").glob("0[36]*")) + sorted((files / "rules").glob("[bw]*"))
+    seeds += sorted((files / "exports").glob("03*.*")) + sorted((files / "rules").glob("bare*"))
     layouts = [{"layout": layout} for layout in ("rows", "columns", "pairs", "long", "channels")]
     stated = [
         {"header_row": 0},

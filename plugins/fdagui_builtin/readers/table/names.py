@@ -43,7 +43,7 @@ _COUNTER = re.compile(
 )
 _ALSO_MEASURED = re.compile(r"mass|energy|freq")
 _TEMPERATURE = re.compile(r"T[°º∞¡]|temp", re.IGNORECASE)
-_WELL = re.compile(r"(?:.*[ :(])?([A-P])(?:0?[1-9]|1\d|2[0-4])\)?")
+_WELL = re.compile(r"(?:.*[ :(])?([A-P])(?:0?[1-9]|1\d|2[0-4])\)?", re.IGNORECASE)
 _INDEX = re.compile(r"|unnamed \d+|index|idx|row|row ?names|x|x1|1")
 _SUMMARY = re.compile(
     r"(?:grand )?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|median|sd|std|stdev|"
@@ -115,7 +115,7 @@ def is_temperature(header: str) -> bool:
 
 def are_wells(headers: Sequence[str]) -> bool:
     """Mostly such as A1 and B02, but not the numbered samples P1, P2 and so on."""
-    wells = [match[1] for header in headers if (match := _WELL.fullmatch(header))]
+    wells = [match[1].upper() for header in headers if (match := _WELL.fullmatch(header))]
     return len(wells) > max(1, 0.7 * len(headers)) and min(wells) < "I"
 
 

@@ -107,7 +107,7 @@ def _blocks_in(sheet: Sheet, rows: Indices, counts: Indices) -> list[Block]:
         member[at] = short_row_belongs(sheet, rows[at], numeric)
     blocks = []
     for start, stop in np.flatnonzero(np.diff(member, prepend=False, append=False)).reshape(-1, 2):
-        while start < stop and typical > 1 and lone_number_is_a_title(sheet, rows[start]):
+        while start < stop and typical > 1 and title_or_units_lead(sheet.kinds[rows[start]]):
             start += 1
         if start < stop:
             own = rows[start:stop]
@@ -153,8 +153,9 @@ def one_word_marks_an_overflow(words: Indices, numeric_before: Mask) -> bool:
 
 
 @Rule
-def lone_number_is_a_title(sheet: Sheet, row: int) -> bool:
-    return int(np.count_nonzero(sheet.kinds[row] > EMPTY)) == 1
+def title_or_units_lead(kinds: Indices) -> bool:
+    """A lone number, or a row whose only marks in the place of numbers are dashes."""
+    return (kinds > EMPTY).sum() == 1 or not ((kinds == NUMBER) | (kinds == DATE)).any()
 
 
 @Rule

@@ -140,7 +140,7 @@ def x_recurs_for_each_curve(c: Candidate) -> object:
     if not isinstance(c.layout, Long) or not c.axis or c.curves < 2:
         return False
     rows = c.layout.rows[:30_000]
-    return c.table.sheet.levels(rows, c.layout.x).max() < 0.6 * len(rows)
+    return c.table.sheet.levels(rows, c.layout.x).max() < min(0.6 * len(rows), 1.5 * c.points)
 
 
 @_worth(-15)

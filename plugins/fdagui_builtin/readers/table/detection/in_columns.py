@@ -140,7 +140,7 @@ def x_follows_row_numbers(table: Table, axis: Axis, headers: list[str]) -> bool:
     first = table.columns[0]
     named = names.is_index(headers[first]) or names.is_counter(headers[first])
     numbered = named and is_counter(table.sheet.numbers[axis.places[:9], first])
-    return numbered and not names.are_wells(headers[axis.line :][:4])
+    return numbered and not names.are_wells(headers[axis.line :][:2])
 
 
 @Rule
@@ -287,7 +287,7 @@ def _part(
                 c for c in before if column_before_x_is_no_curve(sheet.numbers[c, axis.places])
             ]
             curves = np.setdiff1d(curves, about)
-        curves, summaries = only_curves(sheet, curves, points, headers.__getitem__, bool(axis))
+        curves, summaries = only_curves(sheet, curves, points, headers.__getitem__, axis)
         notes += summaries
     if len(x) < 2 and not len(curves := table.but_labels(curves, headers)):
         return None

@@ -152,6 +152,8 @@ def _candidates(table: Table, header: int | None, axis: Axis | None) -> Iterator
         names=[] if not labels else sheet.texts(part.curves[:10], labels[0]),
         words=varying_text(sheet, every, part.labels),
     )
+    if header is None and first_column_may_be_classes(sheet, every, part):
+        candidate.doubt = "Its first column may hold the classes."
     yield from joined(candidate, axes, [sheet.texts(p.curves[:50], id or 0) for p in parts])
     if axis is None and len(parts) == 1 and len(part.points) > 2 and not options.value_columns:
         fewer = replace(
@@ -160,6 +162,14 @@ def _candidates(table: Table, header: int | None, axis: Axis | None) -> Iterator
         settings = settings | {"value_columns": column_ranges(fewer.points)}
         layout = replace(layout, parts=(fewer,))
         yield replace(candidate, layout=layout, options=settings, variant=True)
+
+
+@Rule
+def first_column_may_be_classes(sheet: Sheet, rows: Indices, part: Part) -> bool:
+    """It has a few small whole numbers, which the columns after it do not keep to."""
+    first, *others = sheet.numbers[np.ix_(rows, part.points[:6])].T
+    coded = not (first % 1).any() and 0 < np.ptp(first) <= np.abs(first).max() + 1 < 100
+    return bool(coded and not len(part.labels) and np.isin(others, first).mean() < 0.5)
 
 
 def _repeats(table: Table, header: int, axis: Axis | None) -> list[int]:
@@ -195,7 +205,11 @@ def _part(
         points, numbered = np.array(stated), False
     elif axis:
         points = points_of(sheet, axis, np.arange(len(headers)), rows)
-        others = np.setdiff1d(points, axis.places) if len(axis.cells.x) == len(headers) else lines()
+        others = (
+            np.setdiff1d(points[1:-1], axis.places)
+            if len(axis.cells.x) == len(headers)
+            else lines()
+        )
         points = np.setdiff1d(points, [c for c in others if word_among_x(table, headers[c], c)])
         named = any(headers[c] for c in np.setdiff1d(columns, points)[:50] if c)
         if zero_in_the_corner(axis):
@@ -225,7 +239,7 @@ def _part(
         return next(filter(names.is_summary, cells), "".join(cells[:1]))
 
     rows = rows[(sheet.block_kinds(rows)[:, points] == NUMBER).any(axis=1)]
-    rows, summaries = only_curves(sheet, rows, points, name_of, axis is not None)
+    rows, summaries = only_curves(sheet, rows, points, name_of, axis)
     notes += summaries
     part = Part(rows, points, lines(axis.line if axis else None), labels)
     return (part, notes) if len(rows) else None

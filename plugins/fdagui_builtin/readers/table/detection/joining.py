@@ -24,7 +24,7 @@ def joined(
     alike = all(grids_are_alike(axes[0], axis) for axis in axes[1:])
     if not alike and not stated:
         candidate = replace(candidate, doubt="Its blocks have different x values.")
-    fit = alike and len({len(part.curves) for part in layout.parts}) == 1
+    fit = alike and layout.kind != "pairs" and len({len(part.curves) for part in layout.parts}) == 1
     usual = fit and same_names_are_channels(ids)
     for channels in dict.fromkeys([usual, fit and not usual]):
         way = "channels" if channels else "curves"
@@ -51,7 +51,10 @@ def grids_are_alike(one: Axis | None, other: Axis | None) -> bool:
 
 @Rule
 def same_names_are_channels(ids: list[list[str]]) -> bool:
-    return len(set(ids[0])) == len(ids[0]) > 1 and all(own == ids[0] for own in ids)
+    return (
+        len(set(ids[0])) == len(ids[0]) > 1
+        and len({tuple(map(str.lower, own)) for own in ids}) == 1
+    )
 
 
 def titled(sheet: Sheet, parts: list[Part], tops: list[int]) -> tuple[Part, ...]:

@@ -17,7 +17,7 @@ from fdagui_builtin.readers.table.detection.measures import (
     typical,
 )
 from fdagui_builtin.readers.table.detection.rules import Rule
-from fdagui_builtin.readers.table.sheet import DATE, EMPTY, GAP, NUMBER, TEXT, Sheet
+from fdagui_builtin.readers.table.sheet import DATE, EMPTY, GAP, NUMBER, TEXT, Sheet, number_text
 from fdagui_builtin.readers.table.x_values import is_counter, is_monotone
 
 _LEADING, _TRAILING = 10, 6
@@ -66,21 +66,23 @@ def x_has_a_slip(sheet: Sheet, line: int, curves: Indices, places: Indices) -> b
     kind, values = sheet.kinds[line, places[0]], excerpt(sheet, curves, places)
     if np.isnan(values[:, 0]).mean() > 0.5 or (not places[0] and not sheet.turned):
         return False
+    if kind == TEXT:
+        cell, near = sheet.text(line, places[0]), sheet.numbers[line, places[1:3]]
+        due = len(near) == 2 and number_text(float(2 * near[0] - near[1])) in cell.split()
+        return due or names.is_mistyped_number(cell)
     if kind > EMPTY:
-        return kind == GAP or (
-            kind == TEXT and names.is_mistyped_number(sheet.text(line, places[0]))
-        )
+        return bool(kind == GAP or np.isinf(sheet.numbers[line, places[0]]))
     further = 2 * places[0] - places[1]
     blank = 0 <= further < sheet.kinds.shape[1] and sheet.kinds[line, further] <= EMPTY
     if blank and sheet.kinds[curves[0], further] == NUMBER:
         return False  # A stretch with no x, such as pixels that are not calibrated.
     steps = np.abs(np.diff(values))
-    near = steps[:, 0] <= 2 * steps[:, 1:].max(axis=1, initial=0)
-    return bool((values[:, 0] % 1 > 0).any() and near.mean() > 0.9)
+    close = steps[:, 0] <= 2 * steps[:, 1:].max(axis=1, initial=0)
+    return bool((values[:, 0] % 1 > 0).any() and close.mean() > 0.9)
 
 
 def only_curves(
-    sheet: Sheet, lines: Indices, points: Indices, name_of: Callable[[int], str], has_x: bool
+    sheet: Sheet, lines: Indices, points: Indices, name_of: Callable[[int], str], x: Axis | None
 ) -> tuple[Indices, list[str]]:
     """The lines that are curves, and a note on any summaries among the others."""
     ends = np.union1d(lines[:_LEADING], lines[-_TRAILING:]).tolist()
@@ -88,7 +90,7 @@ def only_curves(
     others: list[int] = []
     for at, line in enumerate(ends):
         values = sheet.numbers[line, seen]
-        values, leads = values[~np.isnan(values)], has_x and len(others) == at
+        values, leads = values[~np.isnan(values)], x is not None and len(others) == at
         rest = [called[other] for other in ends if other != line and other not in others]
         if len(others) < len(lines) - 1 and (
             counter_is_no_curve(called[line], values, leads)
@@ -102,7 +104,10 @@ def only_curves(
     if 0 < len(named) < len(lines) - 1:
         values = sheet.numbers[np.ix_(np.setdiff1d(lines, named), sample(points, 30))]
         own = sheet.numbers[np.ix_(named, sample(points, 30))]
-        summaries = [n for n, row in zip(named, own, strict=True) if is_a_summary(row, values)]
+        # A total of the whole column takes in its header.
+        head = np.nan_to_num(sheet.numbers[x.line, sample(points, 30)]) if x else 0
+        for line, row in zip(named, own, strict=True):
+            summaries += [line] * (is_a_summary(row, values) or is_a_summary(row - head, values))
     note = f"Left out as a summary of the others: {listing(map(called.get, summaries))}."
     return np.setdiff1d(lines, summaries), [Note("summary_left_out", note)] if summaries else []
 
@@ -170,7 +175,7 @@ def strangers(sheet: Sheet, rows: Indices, columns: Indices) -> int:
     """How many of the first columns are no part of the curves that follow: labels or amounts."""
     if len(columns) < 8:
         return 0
-    values = excerpt(sheet, rows, columns[:40])
+    values = excerpt(sheet, rows, columns[:500])
     jumps = mean_size(np.diff(values).T)
     for count in range(min(8, len(columns) // 3), 0, -1):
         if class_codes_lead(values, count) or values_jump_after_labels(values, jumps, count):
@@ -187,6 +192,8 @@ def class_codes_lead(values: Array, count: int) -> bool:
 
 @Rule
 def values_jump_after_labels(values: Array, jumps: Array, count: int) -> bool:
-    usual = np.nanmax(np.r_[jumps[count : count + 8], 0])
-    apart = jumps[count - 1] > 8 * usual > 0 and jumps[count - 1] > 4 * typical(jumps[count:])
+    """The curves' own steps are far smaller. Several such columns must be on another scale."""
+    own, spread = jumps[count - 1], typical(np.ptp(values[:, count:], axis=1))
+    apart = own > 8 * np.nanmax(np.r_[jumps[count : count + 8], 0]) > 0
+    apart = apart and own > 4 * typical(jumps[count:]) and (count == 1 or own > spread)
     return bool(apart and (np.ptp(values[:, count - 1]) or count > 1 or not values[0, 0] % 1))

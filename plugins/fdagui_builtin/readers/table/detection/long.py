@@ -201,6 +201,8 @@ def _with_keys(
 
     free = [c for c in levels if c != layout.x and c not in (channel or [])]
     free = [c for c in free if may_be_a_key(table.sheet, rows, c, levels[c], headers[c])]
+    if len(values := np.setdiff1d(table.numeric, layout.x)) == 1:
+        free = [column for column in free if column != values[0]]
     free.sort(key=lambda column: (-names.id_rank(headers[column]), column in table.numeric))
     named = [
         c for c in free if names.id_rank(headers[c]) and id_is_no_amount(table, rows, c, headers[c])
