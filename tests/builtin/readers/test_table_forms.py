@@ -309,8 +309,7 @@ def test_annotation_types():
     assert [column.dtype.kind for column in data.columns.values()] == list("ifUUUU")
     assert data.columns["drug"].tolist() == ["none", "-", "", "none", "+", "+"]
     assert data.columns["genotype"].tolist() == cells["genotype"]
-    with pytest.raises(InputError, match="curve c3 has '<3'"):
-        data.target("stray", "regression")
+    assert data.columns["stray"][2] == "<3"
 
 
 def test_every_guess_can_be_overridden():

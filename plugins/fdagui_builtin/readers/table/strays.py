@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -13,6 +14,8 @@ from fdagui.plugin import Note, listing
 
 _EXTENT = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,7})"')
 _CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>(?:[^<]|<(?!/?c[ >]))*+</c>')
+_DAMAGED = (zipfile.BadZipFile, zlib.error, ValueError, EOFError, OSError, RuntimeError)
+"""The reader of workbooks says what is wrong with it."""
 _FAR, _FEW = 2000, 20
 """How many empty rows or columns lie before stray cells, and how many such cells there may be."""
 
@@ -20,7 +23,7 @@ _FAR, _FEW = 2000, 20
 def without_strays(path: Path) -> tuple[BinaryIO, list[str]]:
     """The workbook, and a note that names the cells that were taken out of it."""
     with (
-        suppress(zipfile.BadZipFile, ValueError, EOFError, RuntimeError),
+        suppress(*_DAMAGED),
         zipfile.ZipFile(path) as book,
     ):
         mended, strays = {}, list[str]()
