@@ -13,7 +13,7 @@ _FEWEST_LABELLINGS = 20
 _STEPS_AGREE = 1.645
 """In standard errors: the one-sided 95% point."""
 _WELL_BELOW = 0.75
-_TUNED = 2.0
+_TUNED = 3.0
 """The best of many settings must clear guessing with its variance widened by this."""
 
 
