@@ -48,7 +48,7 @@ class Search:
     tight_classes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        self.samples = self.copies = self.groups
+        self.samples = self.groups
         self.sketch = self.scores
 
     def take_stated(
@@ -150,9 +150,7 @@ class Search:
 
     def _check_drift(self, order: Order, target: Target) -> None:
         """Classes that were measured one after the other differ by any drift too."""
-        first = next((each for each in self.structures if each.role == "held_out"), None)
-        samples = self.samples if first and first.are_replicates else self.copies
-        units = Units(self.sketch, target, samples)
+        units = Units(self.sketch, target, self.samples)
         ranked = units.order(order)
         if may_be_drift(units.scores[ranked], target.values[units.first][ranked]):
             self._add("drift", order.column, target.values, "confounded", Likeness(0, 0))
@@ -164,9 +162,14 @@ class Search:
             return False
         most, groups = covered(found) > MOST, found[self.groups]
         units = Units(self.scores, self.target, self.groups)
+        known = any(each.role == "held_out" and each.are_replicates for each in self.structures)
+        if known and not most:
+            return False  # A few samples happen to be much alike.
         if self.target and self.target.classes:
             # A class that is one tight cluster cannot be told from a real effect.
             whole = _classes_in_one(self.target, groups)[self.target.values]
+            if whole.any() and known:
+                return False
             if whole.any():
                 alone = np.where(whole, len(groups) + self.groups, groups)
                 self.tight_classes = tuple(
@@ -178,9 +181,6 @@ class Search:
         links = units.links(groups)
         role = self._role(groups, max(units.goes_with_target(links), 0))
         twins = np.bincount(groups).max() <= max(2, len(groups) / 20)
-        known = any(each.role == "held_out" and each.are_replicates for each in self.structures)
-        if known and (self.tight_classes or not most):
-            return False  # Some samples happen to be much alike, or whole classes do.
         if twins and role == "harmless":
             role = "held_out"
         elif role != "held_out" and not most:
@@ -232,7 +232,8 @@ class Search:
             return False
         first = not any(each.role == "held_out" for each in self.structures[:-1])
         self.groups = merged(self.groups, groups)
-        self.samples = self.groups if first else self.samples
+        if first and self.structures[-1].are_replicates:
+            self.samples = self.groups
         return True
 
 

@@ -22,8 +22,10 @@ def description(design: Design) -> str:
     """Such as '20 samples (Patient) × 5 curves, in 4 batches (Day)'."""
     shown = [each for each in design.structures if each.role != "denied" and each.kind != "drift"]
     first = next((each for each in shown if each.role == "held_out"), None)
-    if first is None:
-        words = f"{counted(count(design.copies), 'independent curve')}"
+    if first is None or not first.are_replicates:
+        distinct = "distinct curve" if count(design.copies) < len(design.rows) else "curve"
+        words = counted(count(design.copies), distinct if shown else "independent curve")
+        first = None
     else:
         words = (
             f"{counted(count(first.groups), 'sample')} ({source(first)}) × {_sizes(first.groups)}"
@@ -85,12 +87,13 @@ def notes(design: Design) -> list[str]:
         found.append(Note("identical", text))
     for place, each in enumerate(design.having("held_out")):
         size, who = count(each.groups), members(each)
+        batches = bool(place) or not each.are_replicates
         if each.stated:
             text = f"As you said, {who} were kept together in every split ({size:,} groups)."
         else:
-            what = counted(size, "batch", "batches") if place else counted(size, "sample")
+            what = counted(size, "batch", "batches") if batches else counted(size, "sample")
             text = (
-                f"{who[0].upper()}{who[1:]} appear to be {'from' if place else 'replicates of'} "
+                f"{who[0].upper()}{who[1:]} appear to be {'from' if batches else 'replicates of'} "
                 f"{what}. They were kept together in every split (a change of the design, or "
                 f"{to_answer(each.key, False)}, undoes this)."
             )
