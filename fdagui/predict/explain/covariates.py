@@ -62,4 +62,4 @@ def _effects(result: ValidatedRecipe) -> list[View]:
     ]
     blend = " They are means over the blend's members." * (len(fitted.chains) > 1)
     caption = f"{unit}, in the final model, with the curve held the same.{blend}"
-    return [Table("Effects of the covariates", ("Term", *header), tuple(cells), caption)]
+    return [Table("Effects of the covariates", ("Term", *header), tuple(cells), caption, key="effects")]
