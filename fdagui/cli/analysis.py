@@ -137,7 +137,7 @@ def _write_files(args: Namespace, result: Result) -> None:
     if args.save_project:
         with _writing(f"the project to {args.save_project}", faults) as monitor:
             # Rival recipes are runs of their own. Several targets stay together, with their model.
-            runs = result.parts if result.parts and result.details else (result,)
+            runs = result.parts if result.stands_in else (result,)
             project = Project(result.data, tuple(map(Run, runs)))
             save_project(project, args.save_project, monitor)
     if args.save_model and result.models:

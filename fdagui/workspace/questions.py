@@ -92,6 +92,8 @@ def field_value(parameter: Parameter, chosen: Mapping[str, Any], data: Dataset, 
     value = chosen.get(parameter.name)
     if parameter.role == "condition" and value and value.partition("=")[0] not in data.columns:
         return None
+    if parameter.role == "class" and value and plan.target in data.columns:
+        return value if value in data.target(plan.target, plan.goal).classes else None
     if parameter.role != "column":
         return value
     suitable = suitable_columns(parameter, data)

@@ -151,7 +151,9 @@ def test_several_targets_go_to_one_model_file_and_to_another_instrument(tmp_path
     write_clean_table(mixtures(), files["old"])
     write_clean_table(mixtures(gain=1.2).take(range(10)), files["standards"])
     write_clean_table(mixtures(20, seed=1, gain=1.2), files["new"])
-    model, moved, project = (str(tmp_path / n) for n in ("a.fdamodel", "b.fdamodel", "a.fdaproject"))
+    model, moved, project = (
+        str(tmp_path / n) for n in ("a.fdamodel", "b.fdamodel", "a.fdaproject")
+    )
     targets = [word for name in TARGETS for word in ("--target", name)]
     run = ["run", files["old"], *targets, "--recipe", "fpca | knn", "--positive", "high"]
     assert main([*run, "--save-model", model, "--save-project", project]) == 0

@@ -49,7 +49,11 @@ def test_rates_and_calibration_match_scikit_learn_on_the_saved_model(tmp_path):
     result.model.save(tmp_path / "a.fdamodel")
     test = data.where("split=test")
     prediction = fdagui.load_model(tmp_path / "a.fdamodel").assess(test)
-    ill, said, risk = test.columns["status"] == "ill", prediction.values == "ill", prediction.outputs[:, 0]
+    ill, said, risk = (
+        test.columns["status"] == "ill",
+        prediction.values == "ill",
+        prediction.outputs[:, 0],
+    )
     assert (said == (risk >= result.threshold)).all()
     expected = {
         "sensitivity": metrics.recall_score(ill, said),
@@ -78,7 +82,9 @@ def test_rates_and_calibration_match_scikit_learn_on_the_saved_model(tmp_path):
 def test_thresholds_reach_their_aim_on_new_curves(aim):
     new = patients(4000, seed=99)
     models = (
-        fdagui.fit(patients(seed=seed), "status", RECIPE, group="none", positive="ill", **{aim: 0.9})
+        fdagui.fit(
+            patients(seed=seed), "status", RECIPE, group="none", positive="ill", **{aim: 0.9}
+        )
         for seed in range(8)
     )
     assert 0.89 < np.mean([model.assess(new).metrics[aim] for model in models]) < 0.94
@@ -157,7 +163,9 @@ def test_missing_covariates_are_named():
     )
     prediction = result.model.assess(new)
     assert prediction.answered.tolist() == [True, False, False, True]
-    assert "'age'" in prediction.cautions[1][0]["text"] and "'X'" in prediction.cautions[2][0]["text"]
+    assert (
+        "'age'" in prediction.cautions[1][0]["text"] and "'X'" in prediction.cautions[2][0]["text"]
+    )
     assert "covariate_out_of_range" in prediction.records[3]["cautions"]
     with pytest.raises(fdagui.InputError, match="needs the covariate 'age'"):
         result.model.assess(replace(new, columns={"sex": new.columns["sex"]}))

@@ -8,9 +8,14 @@ from fdagui.plugin import Later, Result, Table, Text, View
 from fdagui.plugin.result import Request
 from fdagui.predict.design.wording import description
 from fdagui.predict.explain import sections, wording
+from fdagui.predict.explain.calibration import calibration_views
+from fdagui.predict.explain.study import decision_text
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation import metrics, score_views, verdict
+from fdagui.predict.validation.all_scores import all_scores
+from fdagui.predict.validation.detection import positive_class
+from fdagui.predict.validation.gain import Gain
 from fdagui.predict.validation.settings import Plan
 from fdagui.recipes.text import AUTO
 from fdagui.resources import one_blas_thread
@@ -48,10 +53,11 @@ def in_words(validated: ValidatedRecipe) -> Result:
     labelled, judged = validated.labelled, validated.judgement
     basis = judged.basis
     scores = validated.scores if basis is validated.held_out else metrics.scores(basis)
+    rates, covariates = verdict.detection_text(basis), validated.plan.covariates
     return Result(
         labelled.data,
-        verdict.headline(scores, basis.balanced),
-        verdict.verdict(basis, judged.evidence, judged.reasons, validated.p_value),
+        rates.capitalize() or verdict.headline(scores, basis.balanced),
+        verdict.verdict(basis, judged.evidence, judged.reasons, validated.p_value, covariates),
         cautions=judged.cautions,
         evidence=judged.evidence,
         question=judged.question,
@@ -60,7 +66,7 @@ def in_words(validated: ValidatedRecipe) -> Result:
         notes=(*labelled.data.notes, *labelled.notes, *validated.run_notes),
         title=f"Predicting {labelled.target.name} from {labelled.data.name}",
         name="Best model" if validated.recipe == AUTO else validated.recipe,
-        brief=verdict.score_text(scores, basis.balanced),
+        brief=rates or verdict.score_text(scores, basis.balanced),
         children=validated.candidates,
         details=validated,
         request=_request(validated),
@@ -70,17 +76,23 @@ def in_words(validated: ValidatedRecipe) -> Result:
 def with_summary(result: Result) -> Result:
     """With its entry among the `results` of `fdagui run --json`."""
     validated: ValidatedRecipe = result.details
-    held_out = validated.held_out
+    held_out, alone = validated.held_out, validated.checks.covariates_alone
     optional: dict[str, Any] = {
         "selected_channels": validated.selected_channels or None,
         "p_value": validated.p_value,
+        "threshold": validated.threshold,
+        "covariates": validated.plan.covariates or None,
+        "covariates_alone": alone and {name: s.value for name, s in all_scores(alone).items()},
+        "added_p_value": alone and Gain(held_out, alone).p_value,
         "design": description(validated.design) if validated.design else None,
         "question": {"key": asked.key, "text": asked.text} if (asked := result.question) else None,
         "simplest": validated.simplest.recipe if validated.simplest else None,
     }
     if classes := held_out.truth.classes:
         optional |= {"classes": list(classes), "confusion": held_out.confusion}
+        optional["positive"] = None if (k := positive_class(held_out)) is None else classes[k]
     summary = {
+        "target": held_out.truth.name,
         "recipe": validated.recipe,
         "model": result.description,
         "verdict": result.verdict,
@@ -136,6 +148,10 @@ def _printed(validated: ValidatedRecipe) -> list[View]:
     if simplest := validated.simplest:
         words = f"{simplest.description}: {simplest.headline}"
         views.append(Text("Simplest that does about as well", words))
-    tables = score_views.score_table(validated.scores), score_views.key_figure(validated.held_out)
+    if rule := decision_text(validated):
+        views.append(Text("Threshold", rule))
+    held_out = validated.held_out
+    tables = score_views.score_table(validated.scores, held_out), score_views.key_figure(held_out)
     views += (view for view in tables if isinstance(view, Table))
+    views += calibration_views(validated)[:1]
     return views + sections.comparison(validated)

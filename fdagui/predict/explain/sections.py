@@ -32,12 +32,19 @@ from fdagui.plugin.result import Evidence
 from fdagui.plugin.views import Cell, Section
 from fdagui.predict.design.views import design_views
 from fdagui.predict.explain import importance
+from fdagui.predict.explain.calibration import calibration_views
+from fdagui.predict.explain.components import component_views, processed_coefficient_views
+from fdagui.predict.explain.covariates import covariate_views
+from fdagui.predict.explain.leverage import leverage_views
+from fdagui.predict.explain.study import decision_text, study_views
+from fdagui.predict.explain.subgroups import subgroup_views
 from fdagui.predict.explain.wording import blend_table, in_plain_words
 from fdagui.predict.model.novelty import novelty_of
 from fdagui.predict.model.recipe_model import RecipeModel
 from fdagui.predict.ranking import ranking
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation import score_views
+from fdagui.predict.validation.class_views import probability_views
 from fdagui.predict.validation.labelled import LabelledCurves, present_classes
 from fdagui.recipes.chain import Chain, as_input
 
@@ -46,18 +53,25 @@ _MOST_ODD = 10
 
 
 def first_views(result: ValidatedRecipe) -> list[View]:
-    scores, figure = score_views.score_table(result.scores), score_views.key_figure(result.held_out)
-    return [scores, figure, _model_text(result)]
+    scores = score_views.score_table(result.scores, result.held_out)
+    return [scores, score_views.key_figure(result.held_out), _model_text(result)]
 
 
 def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Section, ...]:
     labelled, held_out = result.labelled, result.held_out
     curves, rows = labelled.training_curves, labelled.rows[labelled.training]
     target, axes = labelled.target[labelled.training], curves.axes
-    profiles, own, processed = _step_views(model.chains[0], curves, target, rows)
+    main, parted = model.chains[0], result.plan.subgroups or result.plan.covariates
+    profiles, own, processed, given = _step_views(main, curves, target, rows)
+    own += _or_its_fault(lambda: component_views(labelled, main, given))
+    leverage = _or_its_fault(lambda: leverage_views(result, main, given))
     matters = [
         *_or_its_fault(lambda: importance.importance_views(model, curves, target, rows)),
-        *(importance.coefficient_views(result.coefficients, axes) if result.coefficients else ()),
+        *(
+            importance.coefficient_views(result.coefficients, axes)
+            if result.coefficients
+            else _or_its_fault(lambda: processed_coefficient_views(model))
+        ),
         *profiles,
         *importance.stability_views(result.fold_selections, axes),
     ]
@@ -73,8 +87,12 @@ def further_sections(result: ValidatedRecipe, model: RecipeModel) -> tuple[Secti
     contents = (
         ("comparison", "Comparison", comparison(result)),
         ("permutations", "Permutation test", _permutation_views(result)),
+        ("study", "Study", study_views(result)),
+        ("calibration", "Calibration", [*calibration_views(result), *leverage]),
         ("errors", "Errors", score_views.error_views(held_out, labelled.data, model.margin_at)),
-        ("roc", "ROC", score_views.roc(held_out)),
+        ("roc", "ROC", [*score_views.roc(held_out), *probability_views(held_out)]),
+        ("covariates", "Covariates", covariate_views(result)),
+        ("subgroups", "Subgroups" if parted else "Subjects", subgroup_views(result)),
         (IMPORTANCE, "What matters", matters),
         ("model", "Model", [*blend_table(result), *result.tuning, *own]),
         ("design", "Design", _design_views(labelled)),
@@ -121,6 +139,9 @@ def _model_text(result: ValidatedRecipe) -> Text:
     axes = result.labelled.data.curves.axes
     words = in_plain_words(chains, axes)
     lines = [f"{words[:1].upper()}{words[1:]}" + (f": {chains[0]}" if len(chains) == 1 else ".")]
+    if names := result.plan.covariates:
+        lines.append(f"With the covariates: {', '.join(names)}.")
+    lines += filter(None, [decision_text(result)])
     searched = ", which repeated the whole search" if result.candidates else ""
     lines.append(f"Validated with {result.labelled.validation}{searched}.")
     if simplest := result.simplest:
@@ -149,8 +170,8 @@ def _permutation_views(result: ValidatedRecipe) -> list[View]:
 
 def _step_views(
     chain: Chain, curves: AnyCurves, target: Target, rows: Indices
-) -> tuple[list[View], list[View], AnyCurves]:
-    """The steps' profiles along x, their own views, and the curves as last seen."""
+) -> tuple[list[View], list[View], AnyCurves, Data]:
+    """The steps' profiles along x and own views; the curves as last seen; the predictor's input."""
     profiles: list[View] = []
     own: list[View] = []
     data: Data = curves
@@ -171,7 +192,7 @@ def _step_views(
             )
         if step is not chain.steps[-1]:
             data = step.transform(data)
-    return profiles, own, curves
+    return profiles, own, curves, data
 
 
 def _profile_plots(fit: Fit, curves: Curves) -> list[View]:
@@ -265,12 +286,12 @@ def _unusual_views(labelled: LabelledCurves, model: RecipeModel) -> list[View]:
 
 def _prediction_views(result: ValidatedRecipe, model: RecipeModel) -> list[View]:
     data, truth = result.labelled.data, result.held_out.truth
-    rows, first, outputs = score_views.by_curve(result.held_out)
+    rows, first, _ = score_views.by_curve(result.held_out)
     values = truth.values[first].tolist()
     columns: dict[str, list[Cell]] = {
         "id": [data.ids[row] for row in rows],
         "observed": [truth.classes[k] for k in values] if truth.classes else values,
-        **score_views.answer_columns(outputs, truth.classes),
+        **score_views.answer_columns(result.held_out),
     }
     caption = "Each was made by a model that had not seen the curve; repeats are averaged."
     views: list[View] = [view_helpers.table_of("Held-out predictions", columns, rows, caption)]

@@ -6,6 +6,7 @@ from fdagui.data import Axes, counted
 from fdagui.plugin import Table, Value
 from fdagui.plugin.views import METHODS
 from fdagui.predict.design.wording import members
+from fdagui.predict.explain.study import study_sentences
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.labelled import LabelledCurves
 from fdagui.predict.validation.splits import INNER_FOLDS
@@ -164,6 +165,7 @@ def methods_text(result: ValidatedRecipe, cited: Sequence[str]) -> str:
         "closed form exists, by leaving out one sample at a time, taking the fewest components or "
         "points within a standard error of the best.",
         "The 95% intervals count independent samples and allow for the overlap between folds.",
+        *study_sentences(result),
     ]
     if result.shuffled_losses is not None:
         shuffles = counted(len(result.shuffled_losses), "permutation")

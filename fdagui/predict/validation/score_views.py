@@ -18,13 +18,13 @@ from fdagui.predict.validation.verdict import METRIC_NAMES
 _LARGEST_ERRORS = 10
 
 
-def score_table(scores: Mapping[str, Score], held_out: HeldOut | None = None) -> Table:
+def score_table(scores: Mapping[str, Score], held_out: HeldOut) -> Table:
     """The main scores. Others have tables of their own."""
     names, caption = ["rmse", "r2", "mae", "bias", "rpd"], ""
-    if held_out and held_out.positive is not None:
+    if held_out.positive is not None:
         names = ["sensitivity", "specificity", "ppv", "npv", "auc", "brier"]
         caption = f"The positive class is {held_out.truth.classes[held_out.positive]}."
-    elif "accuracy" in scores:
+    elif held_out.truth.classes:
         names = ["accuracy", "recall", "precision", "auc"]
         caption = "Recall, precision and AUC are means over the classes."
     return Table(
@@ -196,11 +196,12 @@ def _always_wrong(held_out: HeldOut, data: Dataset) -> list[View]:
     return [table_of(title, columns, rows[wrong], caption)] if len(wrong) else []
 
 
-def answer_columns(outputs: Array, classes: tuple[str, ...]) -> dict[str, list[Cell]]:
-    """The prediction, with its probabilities for a class."""
+def answer_columns(held_out: HeldOut) -> dict[str, list[Cell]]:
+    """Each curve's prediction, with its probabilities for a class."""
+    outputs, classes = by_curve(held_out)[2], held_out.truth.classes
     if classes:
         columns: dict[str, list[Cell]] = {
-            "prediction": [classes[k] for k in outputs.argmax(axis=1)]
+            "prediction": [classes[k] for k in answers_by_curve(held_out)]
         }
         shares = map(Probabilities, outputs.T.tolist())
         return columns | {f"p({name})": each for name, each in zip(classes, shares, strict=True)}
