@@ -93,7 +93,7 @@ def test_the_regression_vector_applies_to_the_processed_curve():
     data = mixtures()
     result = fdagui.evaluate(data, "oil", "snv | pls(components=3)", group="none")
     assert result.coefficients is None
-    beta, processed = view(result, "processed_beta").layers[1].y, stats.zscore(data.values, 1, 1)
+    beta, processed = view(result, "processed_beta").layers[1].y, fdagui.process(data, "snv").values
     gaps = result.model.predict(data) - processed @ (beta * data.curves.weights)
     assert np.ptp(gaps) < 1e-8
 

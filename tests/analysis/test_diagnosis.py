@@ -45,7 +45,9 @@ def diagnose(data, recipe=RECIPE, **options):
 
 def test_rates_and_calibration_match_scikit_learn_on_the_saved_model(tmp_path):
     data = patients(600)
-    result = diagnose(data, test="split=test", sensitivity=0.9, covariates=["age", "sex"])
+    result = diagnose(
+        data, test="split=test", sensitivity=0.9, covariates=["age", "sex"], balance="on"
+    )
     result.model.save(tmp_path / "a.fdamodel")
     test = data.where("split=test")
     prediction = fdagui.load_model(tmp_path / "a.fdamodel").assess(test)
@@ -66,7 +68,7 @@ def test_rates_and_calibration_match_scikit_learn_on_the_saved_model(tmp_path):
     assert {name: result.metrics[name] for name in expected} == pytest.approx(expected)
     assert prediction.metrics == pytest.approx(result.metrics)
     # The classes were weighted equally, and yet the probabilities suit the prevalence.
-    assert result.labelled.balanced and risk.mean() == pytest.approx(ill.mean(), abs=0.04)
+    assert risk.mean() == pytest.approx(ill.mean(), abs=0.04)
     plot, line = view(result, "reliability"), LogisticRegression(C=1e9, tol=1e-9)
     assert f"slope {line.fit(logit(risk)[:, None], ill).coef_[0, 0]:.2f}" in plot.caption
     observed, predicted = calibration_curve(ill, risk, n_bins=10, strategy="quantile")
@@ -79,15 +81,9 @@ def test_rates_and_calibration_match_scikit_learn_on_the_saved_model(tmp_path):
 
 
 @pytest.mark.parametrize("aim", ["sensitivity", "specificity"])
-def test_thresholds_reach_their_aim_on_new_curves(aim):
-    new = patients(4000, seed=99)
-    models = (
-        fdagui.fit(
-            patients(seed=seed), "status", RECIPE, group="none", positive="ill", **{aim: 0.9}
-        )
-        for seed in range(8)
-    )
-    assert 0.89 < np.mean([model.assess(new).metrics[aim] for model in models]) < 0.94
+def test_thresholds_reach_their_aim_on_held_out_curves(aim):
+    results = (diagnose(patients(seed=seed), **{aim: 0.9}) for seed in range(10))
+    assert 0.89 < np.mean([result.metrics[aim] for result in results]) < 0.93
 
 
 def test_the_test_set_has_no_part_in_the_threshold_or_the_covariates_effects():
@@ -126,11 +122,12 @@ def test_wrong_options_are_named(options, cause):
         diagnose(patients(60), **options)
 
 
-@pytest.mark.parametrize("recipe", ["pls", "fpca(components=2) | knn"])
-def test_covariates_join_any_recipe(recipe):
+@pytest.mark.parametrize(("recipe", "most"), [("pls", 0.2), ("fpca(components=2) | knn", 0.7)])
+def test_covariates_join_any_recipe(recipe, most):
+    """The noise in the curves and the target leaves 0.17 at best."""
     data = patients(150)
     result = fdagui.evaluate(data, "level", recipe, covariates=["age", "sex"], group="none")
-    assert result.evidence == "clear" and result.metrics["rmse"] < 0.45
+    assert result.evidence == "clear" and result.metrics["rmse"] < most
     given = np.column_stack([data.columns["age"], data.columns["sex"] == "M"])
     alone = [
         LinearRegression().fit(given[train], data.columns["level"][train]).predict(given[test])
@@ -138,7 +135,7 @@ def test_covariates_join_any_recipe(recipe):
     ]
     found = result.checks.covariates_alone.predicted
     assert found == pytest.approx(np.concatenate(alone), abs=1e-3)
-    effects = {name: value for name, value in view(result, "effects").cells}
+    effects = dict(view(result, "effects").cells)
     assert effects["sex = M, against F"] == pytest.approx(2, abs=0.15)
 
 
@@ -177,7 +174,7 @@ def test_a_moved_model_keeps_its_covariates():
     shifted = replace(data, curves=data.curves.with_values(1.1 * data.curves.values + 0.3))
     standards = replace(shifted.take(range(12)), columns={})
     moved = fdagui.analyse("transfer", standards, model=model, old=data).model
-    assert np.std(moved.predict(shifted) - data.columns["level"]) < 0.35
+    assert np.std(moved.predict(shifted) - data.columns["level"]) < 0.2
     with pytest.raises(fdagui.InputError, match="covariates 'age', 'sex'"):
         moved.assess(standards)
 

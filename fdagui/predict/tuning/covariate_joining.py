@@ -20,17 +20,22 @@ def with_covariates(
     tune: Callable[[Target], TunedChain], target: Target, terms: Terms, balanced: bool
 ) -> TunedChain:
     """`tune` searches the recipe's settings for a target, and keeps its inner scores."""
-    first, effects = _joined(tune(target), target, terms, balanced)
+    best, effects = _joined(tune(target), target, terms, balanced)
     if target.classes or effects is None:
-        return first
-    # To the curves' model, what the covariates explain is noise: it learns better without.
-    explained = terms.values @ effects.coefficients[:, 0]
-    if explained.var() < _WORTH_A_REFIT * np.exp(effects.deviance / len(target)) / len(target):
-        return first
-    second, refit = _joined(
-        tune(replace(target, values=target.values - explained)), target, terms, balanced
-    )
-    return second if refit and refit.deviance < effects.deviance else first
+        return best
+    # To the curves' model, what the covariates explain is noise, or else a job that it does less
+    # well than they. So it is tried without all that they can explain, then without their share.
+    size, taken = len(target), np.zeros(len(target))
+    tested = len(effects.fitted)
+    for source in (fit_effects(None, terms, target, np.ones(size)), None):
+        explained = terms.values @ (source or effects).coefficients[:, 0]
+        if (explained - taken).var() < _WORTH_A_REFIT * np.exp(effects.deviance / tested) / tested:
+            continue
+        rest = replace(target, values=target.values - explained)
+        tuned, refit = _joined(tune(rest), target, terms, balanced)
+        if refit and refit.deviance < effects.deviance:
+            best, effects, taken = tuned, refit, explained
+    return best
 
 
 def _joined(
