@@ -76,9 +76,9 @@ def _excluded(found: ValidatedRecipe) -> HeldOut | None:
     if not data.excluded or data.answers.get("excluded"):
         return None
     rows = np.intersect1d(data.excluded, design.rows)
-    if test := labelled.plan.test:
-        rows = rows[rows_to_test(data, test, labelled.plan.group)[rows]]
     given = data.target(target.name, target.goal)
+    if test := labelled.plan.test:
+        rows = rows[rows_to_test(data, test, labelled.plan.group, given)[rows]]
     values = given.values[rows]
     if target.classes:
         place = {name: k for k, name in enumerate(target.classes)}

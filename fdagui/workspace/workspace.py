@@ -274,7 +274,7 @@ class Workspace:
             plan = replace(plan, goal=None)
         if plan.group not in (None, NO_GROUPS, "id", *data.columns):
             plan = replace(plan, group=None)
-        if plan.test and plan.test.partition("=")[0] not in data.columns:
+        if plan.test and "=" in plan.test and plan.test.partition("=")[0] not in data.columns:
             plan = replace(plan, test=None)
         self.plan = plan
         if self.display.colour and self.display.colour not in data.columns:

@@ -109,6 +109,8 @@ def test_kennard_stone_matches_brute_force_and_keeps_replicates_together():
     paired = with_columns(data, jar=np.arange(60) // 2)
     rows = fdagui.evaluate(paired, "oil", "pls", test="kennard-stone:14", group="jar").held_out.rows
     assert len(rows) == 14 and len(set(rows // 2)) == 7
+    by_class = fdagui.evaluate(data, "kind", "plsda", test="kennard-stone:20", group="none")
+    assert by_class.held_out.truth.counts == pytest.approx(data.target("kind").counts / 3, abs=1)
     with pytest.raises(fdagui.InputError, match="from 1 to 57"):
         fdagui.evaluate(data, "oil", "pls", test="kennard-stone:60")
 

@@ -135,8 +135,18 @@ def test_covariates_join_any_recipe(recipe, most):
     ]
     found = result.checks.covariates_alone.predicted
     assert found == pytest.approx(np.concatenate(alone), abs=1e-3)
-    effects = dict(view(result, "effects").cells)
+    effects = {name: effect for name, _, effect in view(result, "effects").cells}
     assert effects["sex = M, against F"] == pytest.approx(2, abs=0.15)
+
+
+def test_the_coefficients_and_effects_give_the_models_log_odds():
+    data = patients()
+    result = diagnose(data, covariates=["age", "sex"], balance="on")
+    beta, terms = result.coefficients, (data.columns["age"], data.columns["sex"] == "M")
+    odds = -(beta.intercept + data.values @ (beta.beta[0, 0] * beta.weights))
+    for (_, mean, ratio), values in zip(view(result, "effects").cells, terms, strict=True):
+        odds += np.log(ratio) * (values - mean)
+    assert expit(odds) == pytest.approx(result.model.assess(data).outputs[:, 0])
 
 
 def test_curves_that_only_reflect_a_covariate_get_no_credit():

@@ -14,8 +14,11 @@ from fdagui.gui.views.colours import legend
 from fdagui.gui.views.variables import VariableChoices
 from fdagui.gui.widgets import Elided, button, column, holding, label, row, say, styled, tip, tool
 from fdagui.plugin import Bundle, Plot, Points, styling
+from fdagui.plugin.picker import Picker
 from fdagui.plugin.scatter import Scatter
 from fdagui.workspace.selection import CurveSelection
+
+_PICK = " Click or drag on the plot to run again with another value."
 
 
 class PlotView(QWidget):
@@ -53,7 +56,8 @@ class PlotView(QWidget):
         self.canvas.draw(plot)
         self.title.setText(plot.title)
         self._legend.explain([] if self._bare else [plot])
-        say(self._caption, "" if self._bare else plot.caption)
+        picks = plot.picks if isinstance(plot, Picker) else ()
+        say(self._caption, "" if self._bare else plot.caption + _PICK * bool(picks))
 
     def save(self) -> None:
         exports.save_figure(self, self.canvas.plot, self._data, self.canvas.limits)

@@ -42,7 +42,14 @@ def _side_by_side(sets: dict[str, HeldOut]) -> Table:
         spread = float(values.std(ddof=1)) if len(values) > 1 else None
         ends = map(float, (values.min(), values.max(), values.mean()))
         found = all_scores(each)
-        figures = (found[name].value if name in found else None for name in _FIGURES)
+        # On its own curves, a least-squares model has no bias or intercept but rounding error.
+        sizes = {name: score.value for name, score in found.items()}
+        sizes |= {
+            n: 0.0
+            for n in ("bias", "intercept")
+            if abs(sizes.get(n, np.inf)) < 1e-6 * sizes["rmse"]
+        }
+        figures = map(sizes.get, _FIGURES)
         return [len(values), len(np.unique(each.groups)), *ends, spread, *figures]
 
     names = [

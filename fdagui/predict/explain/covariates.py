@@ -1,5 +1,7 @@
 """Views of what the covariates do, and of what the curves add to them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fdagui.data import Array, listing
@@ -47,19 +49,25 @@ def _effects(result: ValidatedRecipe) -> list[View]:
         effects = np.delete(effects - effects[:, [base]], base, axis=1)
         header = [f"{name} against {classes[base]}" for name in classes if name != classes[base]]
         unit = "Each is an odds ratio"
-    rows: list[tuple[str, Array]] = []
+    rows: list[tuple[str, float, Array]] = []
     for each in covariates.columns:
         own, effects = np.split(effects, [len(each.centres)])
-        for level, effect in list(zip(each.levels, own - own[0], strict=False))[1:]:
-            rows.append((f"{each.name} = {level}, against {each.levels[0]}", effect))
+        for k, level in list(enumerate(each.levels))[1:]:
+            name = f"{each.name} = {level}, against {each.levels[0]}"
+            rows.append((name, each.centres[k], own[k] - own[0]))
         if not each.levels:
-            rows.append((f"{each.name}, per unit", own[0] / each.scale))
+            rows.append((f"{each.name}, per unit", each.centres[0], own[0] / each.scale))
         if not each.levels and own[1:].any():
-            centre = f"{each.centres[0]:.6g}"
-            rows.append((f"({each.name} − {centre})², per unit", own[1] / each.scale**2))
-    cells: list[tuple[Cell, ...]] = [
-        (name, *(np.exp(effect) if classes else effect).tolist()) for name, effect in rows
-    ]
+            name = f"({each.name} − {each.centres[0]:.6g})², per unit"
+            rows.append((name, each.scale**2, own[1] / each.scale**2))
+    cells = tuple(
+        (name, float(mean), *(np.exp(effect) if classes else effect).tolist())
+        for name, mean, effect in rows
+    )
     blend = " They are means over the blend's members." * (len(fitted.chains) > 1)
-    caption = f"{unit}, in the final model, with the curve held the same.{blend}"
-    return [Table("Effects of the covariates", ("Term", *header), tuple(cells), caption, key="effects")]
+    caption = (
+        f"{unit}, in the final model, with the curve held the same.{blend} The coefficients of "
+        "the curve are for terms at their means."
+    )
+    table = Table("Effects of the covariates", ("Term", "Mean", *header), cells, caption)
+    return [replace(table, key="effects")]

@@ -56,7 +56,7 @@ def in_words(validated: ValidatedRecipe) -> Result:
     rates, covariates = verdict.detection_text(basis), validated.plan.covariates
     return Result(
         labelled.data,
-        rates.capitalize() or verdict.headline(scores, basis.balanced),
+        judged.qualifier + (rates.capitalize() or verdict.headline(scores, basis.balanced)),
         verdict.verdict(basis, judged.evidence, judged.reasons, validated.p_value, covariates),
         cautions=judged.cautions,
         evidence=judged.evidence,
@@ -66,7 +66,7 @@ def in_words(validated: ValidatedRecipe) -> Result:
         notes=(*labelled.data.notes, *labelled.notes, *validated.run_notes),
         title=f"Predicting {labelled.target.name} from {labelled.data.name}",
         name="Best model" if validated.recipe == AUTO else validated.recipe,
-        brief=rates or verdict.score_text(scores, basis.balanced),
+        brief=judged.qualifier + (rates or verdict.score_text(scores, basis.balanced)),
         children=validated.candidates,
         details=validated,
         request=_request(validated),

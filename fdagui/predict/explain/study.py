@@ -1,11 +1,14 @@
 """Who was in a study and how its model decides: what a clinical paper must report."""
 
+from functools import reduce
+
 import numpy as np
 
 from fdagui.data import Indices, listing
 from fdagui.data.columns import is_missing, is_numeric
 from fdagui.plugin import Table, Text, View
 from fdagui.plugin.views import Cell
+from fdagui.predict.design.groups import count, crossed, groups_per_class, leaders
 from fdagui.predict.explain.subgroups import subgroups_of
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.fixed_sets import is_kennard_stone
@@ -40,16 +43,16 @@ def _flow(result: ValidatedRecipe) -> Table:
         steps.append((f"Left out: no {name}", gaps))
         left = np.setdiff1d(left, gaps)
     shown = target.classes if len(target.classes) <= _MOST_CLASSES else ()
-    cells: list[tuple[Cell, ...]] = [
-        (n, len(rows), *[None] * (1 + len(shown))) for n, rows in steps
-    ]
+    cells: list[tuple[Cell, ...]] = [(n, len(rows), *[None] * len(shown)) for n, rows in steps]
     for name, part in {"Analysed": np.arange(len(target)), **_sides(result)}.items():
-        sizes = target[part].counts.tolist() if shown else []
-        cells.append((name, len(part), len(np.unique(labelled.groups[part])), *sizes))
-        steps.append((name, labelled.rows[part]))
+        cells.append((name, len(part), *(target[part].counts.tolist() if shown else [])))
+        groups = labelled.groups[part]
+        sizes = groups_per_class(target[part], groups).tolist() if shown else []
+        cells.append((f"{name}: independent samples", len(np.unique(groups)), *sizes))
+        steps += [(name, labelled.rows[part])] * 2
     return Table(
         "Flow of the curves",
-        ("", "Curves", "Independent samples", *shown),
+        ("", "All", *shown),
         tuple(cells),
         "No missing outcome or covariate was filled in.",
         rows=tuple((rows,) for _, rows in steps),
@@ -71,8 +74,15 @@ def _characteristics(result: ValidatedRecipe) -> list[View]:
         **{name: np.flatnonzero(labelled.target.values == k) for k, name in enumerate(classes)},
         **_sides(result),
     }
+    names, unit = dict.fromkeys((*plan.covariates, *plan.subgroups)), "curves"
+    # A subject with several curves counts once, unless its values change from curve to curve.
+    columns = (labelled.data.columns[name][labelled.rows] for name in (plan.target, *names))
+    codes = (np.unique(each, return_inverse=True)[1] for each in columns)
+    if count(reduce(crossed, codes, labelled.groups)) == count(labelled.groups):
+        firsts, unit = leaders(labelled.groups), "independent samples"
+        parts = {name: np.intersect1d(part, firsts) for name, part in parts.items()}
     cells: list[tuple[Cell, ...]] = []
-    for name in dict.fromkeys((*plan.covariates, *plan.subgroups)):
+    for name in names:
         column = labelled.data.columns[name][labelled.rows]
         missing = is_missing(column)
         levels = subgroups_of(labelled.data, name, labelled.rows)
@@ -83,7 +93,7 @@ def _characteristics(result: ValidatedRecipe) -> list[View]:
             shares = (f"{side[p].sum()} ({percent(side[p].mean())})" for p in parts.values())
             cells.append((f"{name}: {text}", *shares))
     header = "", *(f"{name} (n = {len(part)})" for name, part in parts.items())
-    caption = "Medians with their quartiles, or numbers of curves."
+    caption = f"Medians with their quartiles, or counts, among the {unit}."
     table = Table("Characteristics", header, tuple(cells), caption, key="characteristics")
     return [table] if cells else []
 

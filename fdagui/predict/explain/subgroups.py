@@ -12,12 +12,11 @@ from fdagui.predict.design.groups import by_column, count, crossed, leaders, mea
 from fdagui.predict.design.wording import source
 from fdagui.predict.validated import ValidatedRecipe
 from fdagui.predict.validation.all_scores import all_scores
-from fdagui.predict.validation.class_views import with_interval
+from fdagui.predict.validation.class_views import score_cell
 from fdagui.predict.validation.metrics import HeldOut
 from fdagui.predict.validation.verdict import METRIC_NAMES
 
 _MOST_LEVELS, _MOST_NUMBERS, _MOST_SUBJECTS = 30, 5, 500
-_SHARES = ("accuracy", "sensitivity", "specificity")
 
 
 def subgroups_of(data: Dataset, name: str, rows: Indices) -> dict[str, Mask]:
@@ -52,14 +51,14 @@ def _scored(title: str, parts: dict[str, HeldOut], caption: str) -> Table:
     whole = next(iter(parts.values()))
     names = ["rmse", "bias"]
     if whole.truth.classes:
-        rates = whole.positive is not None
-        names = [*(_SHARES[1:] if rates else _SHARES[:1]), "auc"]
+        rates = ["accuracy"] if whole.positive is None else ["sensitivity", "specificity"]
+        names = [*rates, "auc"]
     counts = ["Curves", *([] if whole.positive is None else [whole.truth.classes[whole.positive]])]
 
     def row(name: str, part: HeldOut) -> tuple[Cell, ...]:
         found, sought = all_scores(part), part.truth.values == part.positive
         sizes = len(np.unique(part.rows)), len(np.unique(part.rows[sought]))
-        figures = (with_interval(found.get(each), each in _SHARES) for each in names)
+        figures = (score_cell(found, each) for each in names)
         return name, *sizes[: len(counts)], *figures
 
     return Table(
@@ -89,8 +88,12 @@ def _subject_views(result: ValidatedRecipe) -> list[View]:
         votes[:, result.final_fit.decision.positive] += 1e-9
         averaged = replace(averaged, decided=votes.argmax(axis=1))
     if constant := count(crossed(subjects, by_column(truth.values))) == count(subjects):
-        how = "the commonest answer" if result.final_fit.decision else "the mean prediction"
-        caption = f"Subjects are told by {source(structure)}. Each counts once, with {how}."
+        how = (
+            "its commonest answer (positive, in a tie)"
+            if result.final_fit.decision
+            else "its mean prediction"
+        )
+        caption = f"Subjects come from {source(structure)}. Each counts once, with {how}."
         table = _scored("Per subject", {"Curves": held_out, "Subjects": averaged}, caption)
         views.append(replace(table, header=("", "Number", *table.header[2:]), key="per_subject"))
     losses = means(held_out.losses[:, None], subjects)[:, 0]

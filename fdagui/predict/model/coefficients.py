@@ -40,7 +40,9 @@ def coefficients_of(model: RecipeModel) -> Coefficients | None:
         probes = curves.with_values(flat.reshape(-1, *curves.values.shape[1:]))
         if not classes:
             return model.outputs(probes)
-        return contrasts(chain.scores(probes))
+        shares = model.decision.shares if model.decision else None
+        prevalence = 0 if shares is None else np.log(shares[chain.learned_classes])
+        return contrasts(chain.scores(probes) + prevalence / chain.sharpness)
 
     spread = curves.values.std(axis=0).mean(axis=1)
     steps = np.repeat(np.where(spread > 0, spread, 1.0), len(curves.x))

@@ -9,9 +9,9 @@ from fdagui.plugin.views import Cell
 from fdagui.predict.explain.calibration import ERROR_NAMES, prediction_sets
 from fdagui.predict.several.result import joined, overview_table
 from fdagui.predict.validated import ValidatedRecipe
-from fdagui.predict.validation.class_views import with_interval
+from fdagui.predict.validation.class_views import score_cell
 from fdagui.predict.validation.score_views import key_figure
-from fdagui.predict.validation.verdict import METRIC_NAMES, number
+from fdagui.predict.validation.verdict import METRIC_NAMES
 
 _FINDINGS = {
     "clear": "The curves predict {}.",
@@ -53,9 +53,8 @@ def _figures(result: ValidatedRecipe) -> dict[str, Cell]:
     target, scores = result.labelled.target, result.scores
     row: dict[str, Cell] = {"Curves": len(target)}
     if target.classes:
-        row["Accuracy"] = with_interval(scores["accuracy"])
-        return row | {"AUC": with_interval(scores.get("auc"), False)}
-    row["Range"] = f"{number(target.values.min())} to {number(target.values.max())}"
+        row["Accuracy"] = score_cell(scores, "accuracy")
+        return row | {"AUC": score_cell(scores, "auc")}
     row |= {ERROR_NAMES[name]: each.loss**0.5 for name, each in prediction_sets(result).items()}
-    further = (name for name in ("sep", "bias", "slope", "r2", "rpd") if name in scores)
+    further = (name for name in ("sep", "bias", "slope", "rpd") if name in scores)
     return row | {METRIC_NAMES[name]: scores[name].value for name in further}

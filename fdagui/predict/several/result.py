@@ -38,6 +38,7 @@ def joined(
         evidence=next((each for each in _WEAKEST_FIRST if each in found), None),
         question=next(filter(None, (each.question for each in results)), None),
         samples=max(each.samples or 0 for each in results) or None,
+        design_text=results[0].design_text,
         methods_text=(
             f"Each of {listing(chosen, len(chosen))} had a model of its own, from the curves that "
             "had a value for it. Its chapter gives the methods."

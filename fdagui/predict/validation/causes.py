@@ -35,11 +35,12 @@ def compare_with_naive(
     if naive is None or not held_out:
         return
     hangs = found.evidence == "unclear" and beats_guessing(naive)
-    gap = found.basis.loss - naive.loss
+    loss = found.basis.undecided.loss
+    gap = loss - naive.loss
     if naive.truth.classes:
-        much = gap > 0.1 or (gap > 0.04 and naive.loss < _MUCH * found.basis.loss)
+        much = gap > 0.1 or (gap > 0.04 and naive.loss < _MUCH * loss)
     else:
-        much = naive.loss < _MUCH**2 * found.basis.loss
+        much = naive.loss < _MUCH**2 * loss
     if much or (hangs and gap > 0.1 * naive.loss + 0.04 * bool(naive.truth.classes)):
         who = " and ".join(dict.fromkeys(map(wording.members, held_out)))
         found.reasons.append(

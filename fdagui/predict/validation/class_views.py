@@ -1,5 +1,8 @@
 """Views for finding a class: rates for each class, and whether probabilities can be believed."""
 
+from collections.abc import Mapping
+from functools import partial
+
 import numpy as np
 
 from fdagui.plugin import Band, Layer, Line, Plot, Points, Table, View
@@ -11,13 +14,15 @@ from fdagui.predict.validation.verdict import METRIC_NAMES, number, percent
 _MOST_BINS, _SAMPLES_PER_BIN = 10, 20
 
 
-def with_interval(score: Score | None, share: bool = True) -> Cell:
+def score_cell(scores: Mapping[str, Score], name: str) -> Cell:
     """Such as '91% (80–97%)', for a table with too many figures for three columns each."""
-    if score is None:
+    if (score := scores.get(name)) is None:
         return None
-    if not share:
-        return f"{number(score.value)} ({number(score.low)} to {number(score.high)})"
-    return f"{percent(score.value)} ({percent(score.low)[:-1]}–{percent(score.high)})"
+    if name == "auc":
+        return f"{score.value:.2f} ({score.low:.2f}–{score.high:.2f})"
+    if name in ("accuracy", *detection.RATES):
+        return f"{percent(score.value)} ({percent(score.low)[:-1]}–{percent(score.high)})"
+    return f"{number(score.value)} ({number(score.low)} to {number(score.high)})"
 
 
 def class_table(held_out: HeldOut) -> Table:
@@ -27,7 +32,7 @@ def class_table(held_out: HeldOut) -> Table:
         (
             name,
             len(np.unique(held_out.rows[members[k]])),
-            *map(with_interval, map(detection.rates(held_out, k).get, detection.RATES)),
+            *map(partial(score_cell, detection.rates(held_out, k)), detection.RATES),
         )
         for k, name in enumerate(truth.classes)
     )
@@ -68,8 +73,9 @@ def probability_views(held_out: HeldOut) -> list[View]:
         Line(x, y, colour=positive or 0),
         Points(x, y, colour=positive or 0),
     )
-    brier = detection.detection_scores(held_out)["brier"]
-    caption = f"Brier score {with_interval(brier, False)}; guessing: {number(brier.chance)}."
+    found = detection.detection_scores(held_out)
+    brier, guessing = score_cell(found, "brier"), number(found["brier"].chance)
+    caption = f"Brier score {brier}; guessing: {guessing}."
     varied = positive is not None and 0 < came_true.sum() < len(came_true)
     if varied and (line := detection.calibration_line(said, came_true)):
         caption += f" Calibration intercept {line[0]:.2f} (ideal: 0), slope {line[1]:.2f} (1)."

@@ -45,12 +45,17 @@ class Covariate(Record):
             centres = [column.mean(), 1.0][: 1 + (len(distinct) >= _VALUES_TO_BEND)]
             ends = float(distinct[0]), float(distinct[-1])
             return cls(name, (), np.array(centres), float(column.std()), ends)
-        if len(distinct) > min(_MOST_LEVELS, max(2, len(rows) / _CURVES_PER_TERM)):
-            words = [text for text in distinct.tolist() if _number(text) != _number(text)]
+        words = [text for text in distinct.tolist() if np.isnan(_number(text))]
+        if len(distinct) >= _VALUES_TO_BEND and 0 < len(words) < len(distinct) / 4:
             raise InputError(
-                f"The covariate '{name}' has {len(distinct)} different values, too many for "
-                f"categories. If it holds amounts, mend the cells that are not numbers: "
-                f"{listing(words, 4)}."
+                f"The covariate '{name}' seems to hold amounts, but also {listing(words, 4)}. "
+                "Make those cells numbers, or empty."
+            )
+        if len(distinct) > min(_MOST_LEVELS, max(2, len(rows) / _CURVES_PER_TERM)):
+            raise InputError(
+                f"The covariate '{name}' has {len(distinct)} different texts "
+                f"({listing(distinct.tolist(), 3)}): too many for categories. Amounts must be "
+                "plain numbers."
             )
         return cls(name, tuple(distinct.tolist()), counts / len(rows))
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from fdagui.data import Array, Dataset, Indices, InputError, Mask
-from fdagui.predict.design.groups import means, renumbered
+from fdagui.data import Array, Dataset, Indices, InputError, Mask, Target
+from fdagui.predict.design.groups import leaders, means, renumbered
 from fdagui.predict.design.measure import design_of
 from fdagui.recipes.defaults import usable_curves
 
@@ -18,8 +18,11 @@ def is_kennard_stone(test: str | None) -> bool:
     return bool(test and "=" not in test and _PATTERN.fullmatch(test.strip()))
 
 
-def rows_to_test(data: Dataset, test: str, group: str | None = None) -> Mask:
-    """`test` is COLUMN=VALUE, or kennard-stone with perhaps :N curves or :N% to leave over."""
+def rows_to_test(data: Dataset, test: str, group: str | None, target: Target) -> Mask:
+    """`test` is COLUMN=VALUE, or kennard-stone with perhaps :N curves or :N% to leave over.
+
+    Kennard–Stone works within each class of `target`, which has a value for every row.
+    """
     if not is_kennard_stone(test):
         return data.matching(test)
     included = ~np.isin(np.arange(len(data)), data.excluded)
@@ -32,7 +35,12 @@ def rows_to_test(data: Dataset, test: str, group: str | None = None) -> Mask:
         raise InputError("Kennard–Stone needs curves that share one grid of x values.")
     if values.shape[1] > 1:
         values = values / np.maximum(values.std(axis=0).mean(axis=1, keepdims=True), 1e-300)
-    order = kennard_stone(means(values.reshape(len(values), -1), groups))
+    points = means(values.reshape(len(values), -1), groups)
+    strata = target.values[design.rows[leaders(groups)]] if target.classes else 0 * points[:, 0]
+    place = np.empty(len(points))
+    for members in (np.flatnonzero(strata == each) for each in np.unique(strata)):
+        place[members[kennard_stone(points[members])]] = np.arange(len(members)) / len(members)
+    order = np.argsort(place, kind="stable")
     left = len(groups) - np.cumsum(np.bincount(groups)[order])[:-1]
     if not len(left):
         raise InputError("All the curves are identical or in one group, so none can be held out.")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fdagui.data import Array, listing
+from fdagui.data import listing
 from fdagui.predict.validation.balance import curve_weights
 from fdagui.predict.validation.metrics import HeldOut, scores, student
 from fdagui.predict.validation.verdict import short_score
@@ -29,7 +29,7 @@ class Gain:
 
         both, truth = self.both, self.both.truth
         weights = curve_weights(truth, both.balanced)
-        before, after = (truth.matrix - _as_fitted(each) for each in (self.alone, both))
+        before, after = (truth.matrix - each.undecided.outputs for each in (self.alone, both))
         degrees = len(np.unique(both.groups)) - 1
         if degrees < 1 or weights @ (before**2 - after**2).sum(axis=1) <= 0:
             return 1.0
@@ -48,14 +48,6 @@ class Gain:
             f"From {listing(names)} alone, the score is {_score(self.alone)}; with the curves, "
             f"{_score(self.both)}, {finding}."
         )
-
-
-def _as_fitted(held_out: HeldOut) -> Array:
-    """Classes that count equally are judged by probabilities that assume as much."""
-    if not held_out.balanced or held_out.positive is None:
-        return held_out.outputs
-    even = held_out.outputs / np.maximum(held_out.truth.counts, 1)
-    return np.asarray(even / even.sum(axis=1, keepdims=True))
 
 
 def _score(held_out: HeldOut) -> str:

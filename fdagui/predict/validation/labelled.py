@@ -130,7 +130,11 @@ def prepare(
     """
     rows, everyone, notes = _labelled(data, plan, goals)
     target = present_classes(everyone[rows])[0]
-    in_test = rows_to_test(data, plan.test, plan.group) if plan.test else np.zeros(len(data), bool)
+    in_test = (
+        rows_to_test(data, plan.test, plan.group, everyone)
+        if plan.test
+        else np.zeros(len(data), bool)
+    )
     training = np.flatnonzero(~in_test[rows])
     if plan.test and len(training) in (0, len(rows)):
         side = "test" if len(training) else "learn from"

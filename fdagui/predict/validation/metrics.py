@@ -1,5 +1,6 @@
 """Scores, their 95% intervals, and what guessing would score, all from held-out predictions."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +50,15 @@ class HeldOut(Record):
             return self.decided
         predicted: Array = self.outputs.argmax(axis=1) if self.truth.classes else self.outputs[:, 0]
         return predicted
+
+    @property
+    def undecided(self) -> "HeldOut":
+        """As if no positive class had been named: no threshold, and no change of prevalence."""
+        outputs = self.outputs
+        if self.balanced and self.positive is not None:
+            outputs = outputs / np.maximum(self.truth.counts, 1)
+            outputs /= outputs.sum(axis=1, keepdims=True)
+        return replace(self, outputs=outputs, positive=None, decided=None)
 
     @property
     def losses(self) -> Array:
@@ -188,8 +198,11 @@ def _class_scores(held_out: HeldOut) -> dict[str, Score]:
         "precision": averaged(precision, held_out.predicted),
     }
     if len(present) > 1:
-        area = auc(held_out.outputs, truth)
-        sizes = [held_out.samples(np.flatnonzero(truth.values == k)) for k in present]
+        area, members = auc(held_out.outputs, truth), [truth.values == k for k in present]
+        if (positive := held_out.positive) is not None and positive in present:
+            members = [truth.values == positive, truth.values != positive]
+            area = two_class_auc(held_out.outputs[:, positive], members[0])
+        sizes = [held_out.samples(np.flatnonzero(each)) for each in members]
         # For many classes the mean area is about as certain as one between two halves of the data.
         sides = sizes if len(sizes) == 2 else [len(sizes) ** 2 / sum(1 / s for s in sizes) / 2] * 2
         found["auc"] = Score(area, *auc_interval(area, *sides), 0.5)

@@ -114,7 +114,7 @@ def roc(held_out: HeldOut) -> list[View]:
         picks = _sensitivities(line, truth.classes[sought])
         found = detection.rates(held_out, sought)
         at = np.array([1 - found["specificity"].value]), np.array([found["sensitivity"].value])
-        layers.append(Points(*at, "the threshold in use", None))
+        layers.append(Points(*at, "the threshold in use", sought + 4))
         caption = f"For {truth.classes[sought]}, as the threshold on its probability moves."
     labels = "false positive rate (1 − specificity)", "true positive rate (sensitivity)"
     plot = Picker("ROC curve", *labels, tuple(layers), caption, key="roc", picks=tuple(picks))
