@@ -48,6 +48,7 @@ from fdagui.plugin.methods import (
 )
 from fdagui.plugin.model import Answers, Card, Model
 from fdagui.plugin.parameters import Relative, Value, absolute, option, tuned
+from fdagui.plugin.picker import Pick, Picker
 from fdagui.plugin.picture import Picture, Scene
 from fdagui.plugin.plot_numbers import VALUES
 from fdagui.plugin.reader import Ambiguous, Preview, Reader, Reading, Role, Unsure
@@ -126,6 +127,8 @@ __all__ = [
     "Note",
     "Panel",
     "Paragraph",
+    "Pick",
+    "Picker",
     "Picture",
     "Plot",
     "Points",
