@@ -168,7 +168,9 @@ def _design(result: Result) -> str:
 def _key_figure(result: Result) -> list[Plot]:
     """The first plot beside the verdict, or else of what matters, or else of any kind."""
     first, *further = result.sections
-    sections = first, *sorted(further, key=lambda section: section.key != IMPORTANCE)
+    # Without evidence, what a model relies on is no finding, and comes last.
+    shown = result.evidence in (None, "clear")
+    sections = first, *sorted(further, key=lambda section: (section.key == IMPORTANCE) != shown)
     return [view for section in sections for view in section.views if isinstance(view, Plot)][:1]
 
 

@@ -12,6 +12,7 @@ from fdagui.predict.validation.evidence import (
     beats_guessing,
     follows_changes,
     holds_within,
+    shows_within_groups,
 )
 from fdagui.predict.validation.judgement import Judgement
 from fdagui.predict.validation.labelled import LabelledCurves
@@ -89,7 +90,7 @@ def look_for_other_causes(
         if in_both.sum() - (len(in_both) - shared.sum()) > len(shared) / 4:
             parted.append((held_out[-1], checks.training))
     for each, across in parted:
-        if across and not beats_guessing(across):
+        if across and not beats_guessing(across) and not shows_within_groups(across):
             reason = (
                 f"With {wording.members(each)} kept together, the score is {short_score(across)}, "
                 "which is not clearly better than guessing."

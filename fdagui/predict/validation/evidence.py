@@ -35,7 +35,12 @@ def beats_guessing(held_out: HeldOut, tuned: bool = False) -> bool:
     )
 
 
-def is_ahead(held_out: HeldOut) -> bool:
+def shows_within_groups(held_out: HeldOut) -> bool:
+    """Where the target varies inside the groups, they are not all the evidence that there is."""
+    return _is_ahead(held_out) and holds_within(held_out, held_out.groups)
+
+
+def _is_ahead(held_out: HeldOut) -> bool:
     """Whether the error is well below that of guessing, however wide its interval."""
     found = scores(held_out)
     if score := found.get("balanced_accuracy"):

@@ -24,8 +24,7 @@ from fdagui.predict.validation.decision import fewest_to_reach
 from fdagui.predict.validation.detection import rates
 from fdagui.predict.validation.evidence import (
     beats_guessing,
-    holds_within,
-    is_ahead,
+    shows_within_groups,
     too_few,
 )
 from fdagui.predict.validation.gain import Gain
@@ -43,7 +42,8 @@ def judge(labelled: LabelledCurves, held_out: HeldOut, checks: Checks) -> Judgem
         _set_shared_aside(found, labelled, design, checks)
     tuned = found.basis is checks.training
     found.evidence = "clear" if beats_guessing(found.basis, tuned) else "unclear"
-    if design and found.evidence == "unclear" and _shows_within_batches(found.basis, design):
+    batched = design and design.having("held_out") and found.basis.overlapping
+    if batched and found.evidence == "unclear" and shows_within_groups(found.basis):
         found.evidence = "clear"
         found.reasons.append("There are few batches, but the predictions hold inside them too.")
     adds = _compare_with_covariates(found, labelled, held_out, checks)
@@ -117,13 +117,6 @@ def _count_samples(found: Judgement) -> None:
         )
         text = "Too few independent samples: more curves of the same ones will not help."
         found.caution("too_few_samples", text)
-
-
-def _shows_within_batches(held_out: HeldOut, design: Design) -> bool:
-    """Where the target varies inside the groups, they are not all the evidence that there is."""
-    if not design.having("held_out") or not held_out.overlapping or not is_ahead(held_out):
-        return False
-    return holds_within(held_out, held_out.groups)
 
 
 def _samples_text(held_out: HeldOut) -> str:
