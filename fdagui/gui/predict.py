@@ -88,7 +88,7 @@ class PredictWindow(QDialog):
         self._title, self._about = Elided(role="headline"), Elided(role="muted")
         self.card, self.watching = label(wrap=True), label(role="muted", wrap=True)
         self.doubts, self.cautions = (label(role="warning", wrap=True) for _ in range(2))
-        self.tally, self.verdict = label(role="title"), Elided()
+        self.tally, self.verdict = label(role="title"), label(wrap=True)
         self.fault, self.specification = label(role="error", wrap=True), Elided(role="muted")
         self.list, self.chart, self.tabs = SampleList(), PlotView(CurveSelection()), SectionTabs()
         self._invitation = holding(column(placeholder(_INVITATION)), "drop")
@@ -311,7 +311,9 @@ class PredictWindow(QDialog):
         self._latest.setVisible(prediction is not None)
         if prediction:
             self.verdict.setText(f"{prediction.data.name}: {prediction.verdict}")
-            texts = [caution["text"] for caution in prediction.overview]
+            # The list gives each curve's own cautions, so those on the batch come first here.
+            cautions = (*prediction.batch_cautions, *prediction.overview)
+            texts = list(dict.fromkeys(caution["text"] for caution in cautions))
             say(self.cautions, _warned(texts[:1]))
             notes = Text("On the new curves", "\n\n".join([*texts[1:], *prediction.notes]))
             count = len(texts[1:]) + len(prediction.notes)

@@ -226,16 +226,16 @@ class Log:
             if several and not classes:
                 spreads: list[Cell] = [sample.deviations.get(name) for sample in samples]
                 columns.append(
-                    (f"{name} SD", spreads) if whole else ("SD", _rounded(spreads, means))
+                    (f"{name} SD", spreads) if whole else ("SD", _plus_minus(spreads, means))
                 )
         return columns
 
 
-def _rounded(spreads: list[Cell], means: list[Cell]) -> list[Cell]:
+def _plus_minus(spreads: list[Cell], means: list[Cell]) -> list[Cell]:
     """To the place of the means' fourth digit."""
     size = max((abs(mean) for mean in means if isinstance(mean, float)), default=0) or 1
     places = 3 - math.floor(math.log10(size)) if math.isfinite(size) else 0
-    return [round(each, places) if isinstance(each, float) else each for each in spreads]
+    return [None if each is None else f"± {each:.{max(places, 0)}f}" for each in spreads]
 
 
 def _table(title: str, columns: list[tuple[str, list[Cell]]]) -> Table:

@@ -143,7 +143,9 @@ def _sample(
             answers[target], fails = " / ".join(kinds), outside == len(given)
             doubts += [f"The replicates disagree on {target}"] * (len(kinds) > 1)
         if limit and fails:
-            failures.append(f"{target} must be {limit}")
+            # More digits than the list shows, where 10.604 would seem to meet a limit of 10.6.
+            found = f"{answers[target]:{'' if limit.classes or not numbers else '.6g'}}"
+            failures.append(f"{target} is {found}, and must be {limit}")
     if specification.replicates and not specification.sample_of(own[0].id, own[0].columns):
         doubts += [f"It has no {specification.replicates}"] * bool(answers)
     cautioned = (each for each in own if each.caution)
