@@ -183,7 +183,8 @@ def test_a_saved_model_predicts_files_that_are_dropped_on_it(user, lines, tmp_pa
     short = tmp_path / "short.csv"
     short.write_text("id,0,1,2,3\nnew,1,1,1,1\nother,2,2,2,2\n")
     user.drop(window, short)
-    assert "0 to 10" in window.fault.text() and not window.export.isEnabled()
+    assert "0 to 10" in window.fault.text() and window.prediction is None
+    assert window.list.table.cells[0][1:3] == ("short", "no result")
 
 
 def test_the_program_starts_before_the_engine_loads_and_exits_cleanly(lines):
