@@ -65,7 +65,7 @@ def others(recipe=None):
 
 
 def cost():
-    for curves, points in ((100, 200), (1_000, 500), (10_000, 500), (40_000, 500)):
+    for curves, points in ((100, 200), (1_000, 500), (10_000, 500)):
         data = generated(curves, points)
         design = best_time(lambda data=data: design_of(data, data.target("y")), runs=3)[0]
         whole = best_time(lambda data=data: fdagui.evaluate(data, "y", "pls"), runs=2)[0]

@@ -81,7 +81,9 @@ def test_three_against_three_hangs_on_one_question(mice):
     result = run(mice)
     assert (result.evidence, result.samples) == ("doubtful", 6)
     assert "too_few_samples" in codes(result)
-    assert [view.key for view in result.sections[3].views][:1] == ["no_evidence"]
+    assert result.headline.startswith("Too few samples")
+    keys = [view.key for section in result.sections for view in section.views]
+    assert "no_evidence" in keys and "regions" not in keys
     yes, no = (run(mice.answering({result.question.key: said})) for said in (True, False))
     assert (yes.evidence, yes.samples, yes.question) == ("unclear", 6, None)
     assert (no.evidence, no.samples, no.question) == ("clear", 60, None)
