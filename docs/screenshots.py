@@ -49,6 +49,8 @@ def follow_tutorial(window, scratch):
     shoot("opened")
     workspace.set_plan(test="split=test")
     bench.actions["run"].trigger()
+    settle(window)
+    bench.panels.runs.tree.expandAll()
     shoot("window")
     workspace.inquiry.set_recipe(Recipe.parse("snv | savgol(derivative=1) | pls"))
     bench.actions["run"].trigger()

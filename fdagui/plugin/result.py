@@ -80,6 +80,9 @@ class Result(Record, version=2):
     request: Request = Request()
     """Filled in for you, unless the analysis has settled its own settings further."""
 
+    child_remarks: tuple[str, ...] = ()
+    """A word, or '', to mark each of `children` in a list of runs."""
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "summary", plain(self.summary))
         object.__setattr__(self, "cautions", list(self.cautions))

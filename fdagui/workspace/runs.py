@@ -60,8 +60,17 @@ class ShownRuns:
 
     @property
     def is_one_of_many_tried(self) -> bool:
-        above = ShownRuns(self.entry, self.path[:-1]).result if self.path else None
-        return above is not None and not above.parts
+        return self._above is not None and not self._above.parts
+
+    @property
+    def remark(self) -> str:
+        """What the result above says of this one."""
+        remarks = self._above.child_remarks if self._above and not self._above.parts else ()
+        return remarks[self.path[-1]] if remarks else ""
+
+    @property
+    def _above(self) -> Result | None:
+        return ShownRuns(self.entry, self.path[:-1]).result if self.path else None
 
 
 def results_beneath(result: Result) -> tuple[Result, ...]:

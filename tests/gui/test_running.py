@@ -47,6 +47,8 @@ def test_from_a_file_to_auto_to_a_pdf_in_at_most_six_clicks(user, lines, tmp_pat
 
     tree, auto = user.panels.runs.tree, user.workspace.shown.result
     tree.expandAll()
+    simplest = tree.topLevelItem(0).child(auto.candidates.index(auto.simplest))
+    assert "Simplest · " in simplest.toolTip(0)
     user.click(tree.viewport(), tree.visualItemRect(tree.topLevelItem(0).child(0)).center())
     assert user.workspace.shown.result is auto.candidates[0]
     assert user.panels.analysis.editor.text.text() == auto.candidates[0].recipe

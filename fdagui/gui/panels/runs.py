@@ -131,6 +131,8 @@ class RunsPanel(QFrame):
         detail = result.brief or result.headline if result else _STATES[entry.state]
         if not shown.path and (target := self._several_targets() and result and _target(result)):
             detail = f"{target} · {detail}"
+        if remark := shown.remark:
+            detail = f"{remark} · {detail}"
         if not shown.path and self._workspace.is_stale(entry):
             detail = f"Earlier data · {detail}"
         item = QTreeWidgetItem([name])

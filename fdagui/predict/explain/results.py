@@ -68,6 +68,7 @@ def in_words(validated: ValidatedRecipe) -> Result:
         name="Best model" if validated.recipe == AUTO else validated.recipe,
         brief=judged.qualifier + (rates or verdict.score_text(scores, basis.balanced)),
         children=validated.candidates,
+        child_remarks=tuple("Simplest" * (c is validated.simplest) for c in validated.candidates),
         details=validated,
         request=_request(validated),
     )
