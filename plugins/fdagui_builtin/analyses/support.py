@@ -14,7 +14,7 @@ from fdagui_builtin.analyses.averages import group_means
 from fdagui_builtin.analyses.partitions import Tree, within_group_metric
 
 MOST_GROUPS = 10
-FIRST_CLOUDS, MOST_CLOUDS = 19, 199
+FIRST_CLOUDS, MOST_CLOUDS = 19, 99
 LEVEL = 0.02
 RESAMPLES = 30
 
