@@ -172,7 +172,7 @@ class _Problem:
         if self.design is not None:
             self.system, self.right = self.design.T @ self.design, self.design.T @ data.y
             return
-        system = data.products
+        system: Array = data.products
         self._kernel_means: Array = np.zeros(curves)
         if self._gamma:
             norms = system.diagonal()
@@ -190,12 +190,11 @@ class _Problem:
     def fitted(self, solution: Array, copies: int = 1) -> PredictorFit:
         """`solution` may hold several `copies` of the responses, side by side."""
         data = self._data
-        vectors, intercept = data.scaled, np.tile(data.mean, copies)
+        vectors: Array = data.scaled
+        intercept: Array = np.tile(data.mean, copies)
         if self._basis:
-            vectors, (solution, intercept) = (
-                self._basis.landmarks,
-                self._basis.model(solution, intercept),
-            )
+            vectors = self._basis.landmarks
+            solution, intercept = self._basis.model(solution, intercept)
         elif self.design is None:
             solution = solution - solution.mean(axis=0)
             intercept = intercept - self._kernel_means @ solution
