@@ -231,6 +231,23 @@ def test_single_curve(text):
     np.testing.assert_array_equal(read_text(text).values, VALUES[:1])
 
 
+def test_durations_as_x():
+    times = [f"{at // 2} h {at % 2 * 30} min".removesuffix(" 0 min") for at in range(len(X))]
+    assert read_text(wide(["id", *times], IDS)).x[:4].tolist() == [0, 30, 60, 90]
+
+
+def test_events_beside_a_recording_are_annotations():
+    marks = {404: "R", 420: "R", 410: "T"}
+    rows = ([x, y, marks.get(x, "")] for x, y in zip(X, VALUES[0], strict=True))
+    data = read_text(table(["time", "ecg", "event"], *rows))
+    assert (data.columns["event R"][0], data.columns["event T"][0]) == ("404 420", 410)
+
+
+def test_channels_that_begin_far_down_a_long_table_are_found():
+    rows = ([id, name, t, t % 7] for name in "xy" for id in range(80) for t in range(400))
+    assert read_text(table(["id", "channel", "t", "value"], *rows)).values.shape == (80, 400, 2)
+
+
 def test_rising_curves_are_not_taken_for_x():
     growth = VALUES.cumsum(axis=1).round(4) + 50
     np.testing.assert_array_equal(read_text(wide(None, values=growth)).values, growth)

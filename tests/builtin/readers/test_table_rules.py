@@ -90,6 +90,8 @@ def test_real_tables(shared):
         "exports/04_peak_table_above_trace.txt",
         "exports/06a_frame_and_subframe.csv",
         "rules/bare_blocks_are_plates.txt",
+        "rules/few_names_may_be_sensors.txt",
+        "rules/key_is_the_channel.txt",
         "rules/other_numbers_look_like_curves.txt",
         "rules/scores_are_close.txt",
     ],

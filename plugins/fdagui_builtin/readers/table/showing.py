@@ -58,7 +58,7 @@ def shape_of(sheet: Sheet, task: Task) -> str:
     if not (tables := find_tables(sheet, find_blocks(sheet, plain, task), plain)):
         return ""
     table = tables[0]
-    words = dict.fromkeys(re.sub(r"[-+.,\d]+", "0", name) for name in column_names(table))
+    words = dict.fromkeys(re.sub(r"[-+.,\d]+", "0", name) for name in column_names(table)[:400])
     traits = list(words), table.columns[-1], table.largest.numeric[0], len(table.blocks) > 1
     return hashlib.sha256(" ".join(map(str, traits)).encode()).hexdigest()[:16]
 

@@ -51,7 +51,7 @@ def detect(sheets: list[Sheet], options: TableOptions, task: Task) -> Detected:
                 ) | candidate.options
                 found.append(candidate)
     stated = options.layout or options.x_column or options.value_columns
-    found = [candidate for candidate in found if stated or candidate.score > 0]
+    every, found = found, [candidate for candidate in found if stated or candidate.score > 0]
     if not (main := [candidate for candidate in found if not candidate.variant]):
         raise faults[0] if faults else _no_curves(options)
     best = max(main, key=lambda candidate: candidate.score + np.log2(candidate.size))
@@ -68,7 +68,7 @@ def detect(sheets: list[Sheet], options: TableOptions, task: Task) -> Detected:
         else _doubt(best, total, options)
     )
     found = [c for c in found if doubt or c.score >= min(_SURE, best.score)]
-    return Detected([_told_apart(c, found) for c in found], doubt, best.options)
+    return Detected([_told_apart(c, found, every) for c in found], doubt, best.options)
 
 
 def _candidates(
@@ -96,7 +96,7 @@ def _candidates(
             ways = [table, *(replace(table, blocks=(b,)) for b in largest if not options.blocks)]
         read: set[Block] = set()
         for way in ways:
-            for candidate in _in_table(way, blocks, faults):
+            for candidate in _in_table(way, blocks if way is table else [], faults):
                 first = next((b for b in candidate.blocks if b in sections[:1000]), None)
                 place: dict[str, Value] = {"section": sections.index(first) + 1} if first else {}
                 if way is table and not candidate.variant and score(candidate) >= _SURE:
@@ -191,12 +191,13 @@ def settings_stand_above_a_lone_column(best: Candidate) -> bool:
     return best.axis is None and best.curves == 1 and bool(above.sum() > 4)
 
 
-def _told_apart(candidate: Candidate, every: list[Candidate]) -> Candidate:
+def _told_apart(candidate: Candidate, listed: list[Candidate], every: list[Candidate]) -> Candidate:
     """With as few options as will do, so that they also suit other files of its shape."""
     own = candidate.options
     needed = {"layout", *(name for name in ("x_column", "blocks") if own.get(name) in _UNUSUAL)}
+    needed |= {"x_column"} if candidate.variant else set()
     for name in ("sheet", "section", "blocks", "x_column", "header_row", "value_columns"):
-        alike = [c for c in every if all(c.options.get(n) == own.get(n) for n in needed)]
+        alike = [c for c in listed if all(c.options.get(n) == own.get(n) for n in needed)]
         if name in ("sheet", "section"):
             alike = every
         elif alike[0] is candidate and not candidate.variant:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fdagui.plugin import Indices, InputError, Mask, Task
 from fdagui_builtin.readers.table import names
-from fdagui_builtin.readers.table.detection.measures import sample
+from fdagui_builtin.readers.table.detection.measures import SAMPLE, sample
 from fdagui_builtin.readers.table.detection.rules import Rule
 from fdagui_builtin.readers.table.options import TableOptions, stated_columns
 from fdagui_builtin.readers.table.sheet import DATE, EMPTY, GAP, NUMBER, TEXT, Sheet
@@ -74,7 +74,7 @@ def find_blocks(sheet: Sheet, options: TableOptions, task: Task) -> list[Block]:
     kinds = sheet.kinds if len(rows) == len(sheet.kinds) else sheet.kinds[rows]
     counts = np.einsum("ij->i", (kinds >= GAP) & (kinds <= DATE), dtype=np.intp)
     cuts = np.diff(counts > 0)
-    for at in np.flatnonzero((np.diff(rows) > 1) & ~cuts)[:_MOST_BLOCKS].tolist():
+    for at in np.flatnonzero((np.diff(rows) > 1) & ~cuts)[:SAMPLE].tolist():
         cuts[at] = shape_changes_at_a_blank_row(kinds[at], kinds[at + 1])
     if options.last_row and (options.header_row or options.first_row):
         ends = [int((counts > 0).argmax()), len(rows)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -80,7 +81,7 @@ def _loops(table: Table, headers: list[str]) -> list[Axis]:
 def two_columns_may_be_a_loop(table: Table, axis: Axis) -> bool:
     """Such as an isotherm, whose steps are uneven."""
     turns = np.count_nonzero(np.diff(np.sign(axis.steps[axis.steps != 0])))
-    return len(table.numeric) == 2 and 0 < turns < len(axis.x) / 15
+    return len(table.numeric) == 2 and 0 < int(turns) < len(axis.x) / 15
 
 
 def _passes(table: Table, headers: list[str]) -> tuple[Block, ...]:
@@ -314,7 +315,8 @@ def _own_x(table: Table, block: Block, headers: list[str], axis: Axis) -> Indice
     stated = table.options.layout == "pairs"
     if len(columns) < 4 and not stated:
         return lines()
-    again = columns[[x_column_comes_again(sheet, axis, headers, c) for c in columns.tolist()]]
+    comes_again = partial(x_column_comes_again, sheet, axis, headers)
+    again = lines(*filter(comes_again, columns if any(map(comes_again, columns[1:400])) else []))
     if len(again) > 1 and (np.diff(np.r_[columns.searchsorted(again), len(columns)]) > 1).all():
         return again
     if stated and len(columns) % 2:

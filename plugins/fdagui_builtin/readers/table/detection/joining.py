@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from fdagui.plugin import Indices
+from fdagui_builtin.readers.table import names
 from fdagui_builtin.readers.table.detection.candidate import Candidate
 from fdagui_builtin.readers.table.detection.measures import Axis, sample, typical
 from fdagui_builtin.readers.table.detection.rules import Rule
@@ -24,8 +25,15 @@ def joined(
     alike = all(grids_are_alike(axes[0], axis) for axis in axes[1:])
     if not alike and not stated:
         candidate = replace(candidate, doubt="Its blocks have different x values.")
-    fit = alike and layout.kind != "pairs" and len({len(part.curves) for part in layout.parts}) == 1
+    way = candidate.table.options.layout or layout.kind
+    fit = (
+        alike
+        and way not in ("pairs", "channels")
+        and len({len(part.curves) for part in layout.parts}) == 1
+    )
     usual = fit and same_names_are_channels(ids)
+    if usual and not stated and few_names_may_be_sensors(ids[0], len(ids)):
+        candidate = replace(candidate, doubt="Its blocks may be channels, or samples.")
     for channels in dict.fromkeys([usual, fit and not usual]):
         way = "channels" if channels else "curves"
         if stated in (None, "alone", way):
@@ -55,6 +63,12 @@ def same_names_are_channels(ids: list[list[str]]) -> bool:
         len(set(ids[0])) == len(ids[0]) > 1
         and len({tuple(map(str.lower, own)) for own in ids}) == 1
     )
+
+
+@Rule
+def few_names_may_be_sensors(ids: list[str], blocks: int) -> bool:
+    """As where each block is a trial with 'knee' and 'hip'."""
+    return len(ids) <= max(4, blocks) and not names.are_wells(ids)
 
 
 def titled(sheet: Sheet, parts: list[Part], tops: list[int]) -> tuple[Part, ...]:

@@ -95,6 +95,7 @@ def only_curves(
         if len(others) < len(lines) - 1 and (
             counter_is_no_curve(called[line], values, leads)
             or second_scale_is_no_curve(called[line], values, sheet.kinds[line, seen], rest)
+            or (x and x.rank > 1 and class_codes_are_no_curve(called[line], values))
             or temperature_is_no_well(called[line], rest)
             or (leads and x_in_other_units(sheet, values, lines[at + 1 :], seen))
         ):
@@ -125,6 +126,11 @@ def second_scale_is_no_curve(name: str, values: Array, kinds: Indices, rest: lis
     if (kinds == DATE).mean() > 0.5:
         return True
     return names.is_scale(name) and not all(map(names.is_scale, rest)) and is_monotone(values)
+
+
+@Rule
+def class_codes_are_no_curve(name: str, values: Array) -> bool:
+    return names.is_label(name) and not (values % 1).any()
 
 
 @Rule

@@ -20,6 +20,7 @@ _HEIGHTS = {48: 32, 24: 16, 12: 8, 8: 6, 6: 4}
 
 
 def candidates(table: Table, blocks: list[Block]) -> Iterator[Candidate]:
+    """`blocks` are all those of the sheet that the plates may take in."""
     sheet = table.sheet
     near_top = [*table.rows[:3].tolist(), *sheet.above(table.rows[0], 3)]
     row = next((row for row in near_top if len(_numbered(sheet, row))), None)
@@ -31,7 +32,7 @@ def candidates(table: Table, blocks: list[Block]) -> Iterator[Candidate]:
         tops = lines(*(block.rows[0] for block in table.blocks if len(block.rows) == height))
     else:
         return
-    if not grids_follow_each_other(tops, height):
+    if not blocks or not grids_follow_each_other(tops, height):
         return
     # A grid's time stands beside its first row, or in a line above it.
     near = [
