@@ -77,6 +77,10 @@ def main():
     fdagui.fit(sparse, "class", "fpca(components=2) | lda").save(folder / "irregular.fdamodel")
     early = fdagui.early(data, "class", "lda", repeats=5)
     early.stopping_model.save(folder / "stopping.fdamodel")
+    genuine = fdagui.analyse("authenticate", data, genuine="class=high")
+    genuine.model.save(folder / "genuine.fdamodel")
+    gated = fdagui.analyse("run", data, target="class", recipe="lda", none_of_these=True)
+    gated.model.save(folder / "gated.fdamodel")
     runs = (
         fdagui.Run(fdagui.evaluate(data, "amount", cv="kfold:3"), "Auto", "A comment"),
         fdagui.Run(fdagui.evaluate(data, "class", "rkvs | lda", permutations=3)),

@@ -64,6 +64,7 @@ class Validate(Analysis):
     none_of_these: bool = option(
         False,
         help="Let the model answer 'none of these' for a curve of no known class",
+        caption="Allow “none of these”",
         place="more",
     )
     balance: Balance = option(
