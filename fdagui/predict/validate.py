@@ -78,6 +78,8 @@ def fit(
     monitor: Monitor | None = None,
 ) -> RecipeModel:
     """Tune and fit on all the curves, with no outer validation."""
+    if not isinstance(target, str):
+        raise InputError("fit takes one target. For several, use evaluate(...).model.")
     parsed = checked_recipe(recipe)
     with workers(monitor) as pool:
         pool.monitor.expect(1)

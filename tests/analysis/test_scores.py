@@ -15,8 +15,15 @@ def test_class_scores_agree_with_scikit_learn(bumps, classes):
     truth, outputs = result.held_out.truth.values, result.held_out.outputs
     said = outputs.argmax(axis=1)
     assert outputs.sum(axis=1) == pytest.approx(1)
+    counts = metrics.multilabel_confusion_matrix(truth, said)[1 if classes == 2 else slice(None)]
+    (cleared, alarms), (missed, found) = np.moveaxis(counts, (-2, -1), (0, 1))
+    predictive = {"ppv": found / (found + alarms), "npv": cleared / (cleared + missed)}
     assert result.metrics == pytest.approx(
         {
+            **(predictive if classes == 2 else {}),
+            "sensitivity": np.mean(found / (found + missed)),
+            "specificity": np.mean(cleared / (cleared + alarms)),
+            "brier": metrics.brier_score_loss(truth, outputs),
             "accuracy": metrics.accuracy_score(truth, said),
             "balanced_accuracy": metrics.balanced_accuracy_score(truth, said),
             "recall": metrics.recall_score(truth, said, average="macro"),
@@ -32,7 +39,8 @@ def test_class_scores_agree_with_scikit_learn(bumps, classes):
 
 
 def test_number_scores_agree_with_scikit_learn(bumps):
-    result = fdagui.evaluate(bumps(), "y", "pls")
+    data = bumps()
+    result = fdagui.evaluate(data, "y", "pls")
     truth, said = result.held_out.truth.values, result.held_out.predicted
     rmse = metrics.root_mean_squared_error(truth, said)
     assert result.metrics == pytest.approx(
@@ -42,6 +50,9 @@ def test_number_scores_agree_with_scikit_learn(bumps):
             "mae": metrics.mean_absolute_error(truth, said),
             "bias": np.mean(said - truth),
             "rpd": truth.std() / rmse,
+            "sep": np.std(said - truth, ddof=1),
+            **dict(zip(("slope", "intercept"), np.polyfit(said, truth, 1), strict=True)),
+            "rmsec": metrics.root_mean_squared_error(data.columns["y"], result.model.predict(data)),
         }
     )
     assert all(low < result.metrics[name] < high for name, (low, high) in result.intervals.items())
@@ -78,7 +89,7 @@ def test_the_ranking_says_what_is_within_noise(bumps):
 def test_importance_peaks_where_the_signal_is(bumps, recipe):
     sections = fdagui.evaluate(bumps(height=6), "class", recipe).sections
     plot = next(section for section in sections if section.title == "What matters").views[0]
-    band = next(layer for layer in plot.layers if isinstance(layer, Band))
+    band = next(layer for layer in plot.strip.layers if isinstance(layer, Band))
     assert band.x[band.high.argmax()] == pytest.approx(30, abs=6)
 
 

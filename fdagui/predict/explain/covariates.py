@@ -60,7 +60,7 @@ def _effects(result: ValidatedRecipe) -> list[View]:
         if not each.levels and own[1:].any():
             name = f"({each.name} − {each.centres[0]:.6g})², per unit"
             rows.append((name, each.scale**2, own[1] / each.scale**2))
-    cells = tuple(
+    cells: tuple[tuple[Cell, ...], ...] = tuple(
         (name, float(mean), *(np.exp(effect) if classes else effect).tolist())
         for name, mean, effect in rows
     )

@@ -39,7 +39,9 @@ def overview(chosen: dict[str, Result], parts: Sequence[Result]) -> Result:
     ]
     models = "\n".join(f"{name}: {each.description}" for name, each in chosen.items())
     views: list[View] = [table, Text("Models", models)]
-    whole = joined(chosen, parts, views, " ".join(findings))
+    lucky = ["Each score is the best of several recipes, so it may be a little lucky."]
+    verdict = " ".join([*findings, *lucky * (len(parts) > len(chosen))])
+    whole = joined(chosen, parts, views, verdict)
     return replace(
         whole,
         further=(Section("Held-out predictions", tuple(figures), "targets"),),
