@@ -15,7 +15,7 @@ from fdagui.plugin.views import Section
 from fdagui.workspace.selection import CurveSelection
 
 _NARROWEST, _LOWEST = 260, 190
-_GAP = 14
+_GAP, _TAB_ROOM = 14, 16
 _SHORT_TABLE = 14
 
 
@@ -159,6 +159,19 @@ class SectionTabs(QTabWidget):
             self.addTab(Page(section.views, selection, data), literal(section.title))
         if self._wanted in self.keys:
             self.setCurrentIndex(self.keys.index(self._wanted))
+        self._fit_tabs()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_tabs()
+
+    def _fit_tabs(self) -> None:
+        """Many tabs close up before any goes out of sight."""
+        titles = map(self.tabText, range(self.count()))
+        needed = sum(self.fontMetrics().horizontalAdvance(title) + _TAB_ROOM for title in titles)
+        style = "QTabBar::tab { padding: 5px 3px }" * (needed > self.width())
+        if style != self.tabBar().styleSheet():
+            self.tabBar().setStyleSheet(style)
 
     def _remember(self, position: int) -> None:
         self._wanted = self.keys[position]

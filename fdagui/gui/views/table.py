@@ -32,7 +32,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _MOST_ROWS_SHOWN = 20
 _COMPACT_TYPE = 0.88
-_MEASURED_ROWS = 30
+_MEASURED_ROWS, _SEARCHED_ROWS = 30, 1_000
 _FORMATTED_ROWS = 500
 _LONGEST_HEADINGS = 60
 
@@ -163,7 +163,7 @@ class TableView(QWidget):
             range(len(table.cells))[:: 1 + len(table.cells) // _MEASURED_ROWS],
         )
         self._texts = [
-            [cells.heading(k), *(cells.text(r, k) for r in measured)]
+            [cells.heading(k), *(cells.text(r, k) for r in measured), _longest_text(table, k)]
             for k in range(len(table.header))
         ]
         self._compact = False
@@ -262,3 +262,9 @@ def _font(compact: bool) -> QFont:
     if compact:
         font.setPointSize(round(_COMPACT_TYPE * font.pointSizeF()))
     return font
+
+
+def _longest_text(table: Table, column: int) -> str:
+    """A rare remark would be missed among the rows that are measured."""
+    cells = (row[column] for row in table.cells[:_SEARCHED_ROWS])
+    return max((cell for cell in cells if isinstance(cell, str)), key=len, default="")
