@@ -77,15 +77,29 @@ def main():
     fdagui.fit(sparse, "class", "fpca(components=2) | lda").save(folder / "irregular.fdamodel")
     early = fdagui.early(data, "class", "lda", repeats=5)
     early.stopping_model.save(folder / "stopping.fdamodel")
-    genuine = fdagui.analyse("authenticate", data, genuine="class=high")
-    genuine.model.save(folder / "genuine.fdamodel")
-    gated = fdagui.analyse("run", data, target="class", recipe="lda", none_of_these=True)
-    gated.model.save(folder / "gated.fdamodel")
+    second = replace(data, curves=data.curves.with_values(1.05 * data.curves.values + 0.01))
+    measured = replace(data, columns={**data.columns, "age": np.arange(len(data)) % 7.0})
+    amounts = fdagui.evaluate(measured, ["amount", "age"], "pls")
+    modelled = {
+        "genuine": fdagui.analyse("authenticate", data, genuine="class=high"),
+        "gated": fdagui.analyse("run", data, target="class", recipe="lda", none_of_these=True),
+        "diagnosis": fdagui.evaluate(
+            measured, "class", "plsda", positive="high", sensitivity=0.9, covariates=["age"]
+        ),
+        "several": amounts,
+        "moved": fdagui.analyse("transfer", second.take(range(10)), model=amounts.model, old=data),
+    }
+    for name, result in modelled.items():
+        result.model.save(folder / f"{name}.fdamodel")
     runs = (
         fdagui.Run(fdagui.evaluate(data, "amount", cv="kfold:3"), "Auto", "A comment"),
         fdagui.Run(fdagui.evaluate(data, "class", "rkvs | lda", permutations=3)),
         fdagui.Run(fdagui.evaluate(data, "class", "fpca | svm")),
         fdagui.Run(early, "Early"),
+        *map(fdagui.Run, modelled.values()),
+        fdagui.Run(fdagui.analyse("explore", data)),
+        fdagui.Run(fdagui.analyse("cluster", data)),
+        fdagui.Run(fdagui.analyse("differ", data, by="class")),
     )
     project = fdagui.Project(data, runs, "Some notes", {"target": "class"})
     fdagui.save_project(project, folder / "study.fdaproject")
