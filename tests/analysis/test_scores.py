@@ -17,10 +17,12 @@ def test_class_scores_agree_with_scikit_learn(bumps, classes):
     assert outputs.sum(axis=1) == pytest.approx(1)
     counts = metrics.multilabel_confusion_matrix(truth, said)[1 if classes == 2 else slice(None)]
     (cleared, alarms), (missed, found) = np.moveaxis(counts, (-2, -1), (0, 1))
-    predictive = {"ppv": found / (found + alarms), "npv": cleared / (cleared + missed)}
+    predictive = {}
+    if classes == 2:
+        predictive = {"ppv": found / (found + alarms), "npv": cleared / (cleared + missed)}
     assert result.metrics == pytest.approx(
         {
-            **(predictive if classes == 2 else {}),
+            **predictive,
             "sensitivity": np.mean(found / (found + missed)),
             "specificity": np.mean(cleared / (cleared + alarms)),
             "brier": metrics.brier_score_loss(truth, outputs),
