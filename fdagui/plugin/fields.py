@@ -27,7 +27,7 @@ def column(
 
 def target_class(*, help: str, place: Place = "form", caption: str = "") -> Any:
     """One of the classes of the column in `target`, or None."""
-    return _field("class", None, help, place=place, caption=caption)
+    return _field("class", None, help, place=place, caption=caption, for_task="classification")
 
 
 def condition(default: Any = None, *, help: str, place: Place = "form", caption: str = "") -> Any:

@@ -34,15 +34,22 @@ def option(
     only_if: Conditions | None = None,
     place: Place = "form",
     caption: str = "",
+    for_task: Goal | None = None,
     **limits: Any,
 ) -> Any:
     """A parameter with a fixed default; None means that `fit` chooses from the data.
 
     `only_if` names the values of other parameters under which this one matters.
     `caption` names it in a form, where its own name would puzzle.
+    `for_task` keeps it out of a question's form unless the target is of that kind.
     `limits` are pydantic's: ge, gt, le, lt.
     """
-    extra: dict[str, Any] = {"only_if": dict(only_if or {}), "place": place, "caption": caption}
+    extra: dict[str, Any] = {
+        "only_if": dict(only_if or {}),
+        "place": place,
+        "caption": caption,
+        "for_task": for_task,
+    }
     return Field(default=default, description=help, json_schema_extra=extra, **limits)
 
 
@@ -88,6 +95,7 @@ class Parameter(Record):
     """Its option on the command line."""
     caption: str = ""
     """Its name in a form."""
+    for_task: Goal | None = None
 
     def matters(self, settings: Mapping[str, Any]) -> bool:
         return all(settings[other] in values for other, values in self.only_if.items())
@@ -122,4 +130,5 @@ def describe(name: str, field: FieldInfo) -> Parameter:
         get_origin(annotation) is tuple,
         "--" + (extra.get("flag") or name).replace("_", "-"),
         extra.get("caption") or name.replace("_", " ").capitalize(),
+        extra.get("for_task"),
     )

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from fdagui.data import Dataset, InputError, Target
+from fdagui.data import Dataset, Goal, InputError, Target
 from fdagui.plugin import Analysis, Later, Result
 from fdagui.plugin.parameters import Parameter
 from fdagui.predict.validation.settings import Plan
@@ -69,11 +69,15 @@ class Inquiry:
     def recipe_text(self) -> str:
         return str(self.recipe) or self._unreadable_recipe
 
+    @property
+    def fields_in_use(self) -> set[str]:
+        assert self.question
+        return questions.in_use(self.question, self._given(), self._goal)
+
     def settings(self, with_recipe: bool = True) -> dict[str, Any]:
         """The keywords that `analyse` needs for the question as its form stands."""
-        assert self.question
-        chosen, field = self._values.get(self.question.id, {}), self.recipe_field
-        given = questions.settings(self.question, chosen, self._subject.data, self._subject.plan)
+        in_use, field = self.fields_in_use, self.recipe_field
+        given = {name: value for name, value in self._given().items() if name in in_use}
         if with_recipe and field and self.recipe.steps:
             given[field.name] = str(self.recipe)
         return given
@@ -135,6 +139,15 @@ class Inquiry:
             self._chosen = self.question.id if self.question else None
             self.recipe_changed.emit()
 
+    @property
+    def _goal(self) -> Goal | None:
+        return self._subject.target.goal if self._subject.target else None
+
+    def _given(self) -> dict[str, Any]:
+        assert self.question
+        chosen = self._values.get(self.question.id, {})
+        return questions.settings(self.question, chosen, self._subject.data, self._subject.plan)
+
     def _turn_to_recipe(self, text: str) -> None:
         self._parse_recipe(text)
         self.question_changed.emit()
@@ -146,13 +159,13 @@ class Inquiry:
         self._unreadable_recipe = "" if recipe else text
 
     def _recipe_obstacle(self) -> str:
-        field, target = self.recipe_field, self._subject.target
+        field = self.recipe_field
         if field and self._unreadable_recipe:
             return f"The recipe {self._unreadable_recipe} needs a plugin that is off or missing."
         if not field or self.recipe_fault or not self.recipe.steps:
             return self.recipe_fault
         if field.role == "recipe":
-            return obstacle(self.recipe, target.goal if target else None)
+            return obstacle(self.recipe, self._goal)
         try:
             parse_steps(str(self.recipe))
         except InputError as error:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fdagui.data import Dataset, InputError, Target
+from fdagui.data import Dataset, Goal, InputError, Target
 from fdagui.data.columns import is_numeric
 from fdagui.data.target import evident_goal
 from fdagui.plugin import Analysis
@@ -106,13 +106,18 @@ def field_value(parameter: Parameter, chosen: Mapping[str, Any], data: Dataset, 
 def settings(
     question: type[Analysis], chosen: Mapping[str, Any], data: Dataset, plan: Plan
 ) -> dict[str, Any]:
-    """The fields that have a value and matter, other than the recipe."""
+    """The fields that have a value, other than the recipe."""
     parameters = question.parameters()
     listed = [*filter(is_shared, parameters.values()), *own_fields(question)]
     values = {each.name: field_value(each, chosen, data, plan) for each in listed}
-    given = {name: value for name, value in values.items() if not _is_empty(value)}
-    whole = {name: each.default for name, each in parameters.items()} | given
-    return {name: value for name, value in given.items() if parameters[name].matters(whole)}
+    return {name: value for name, value in values.items() if not _is_empty(value)}
+
+
+def in_use(question: type[Analysis], given: Mapping[str, Any], goal: Goal | None) -> set[str]:
+    """The fields that matter, with these settings and this kind of target."""
+    parameters = question.parameters()
+    whole = {name: each.default for name, each in parameters.items()} | dict(given)
+    return {n for n, p in parameters.items() if p.matters(whole) and p.for_task in (None, goal)}
 
 
 def check_limits(parameter: Parameter, value: Any) -> None:

@@ -83,6 +83,17 @@ def test_the_suggestion_follows_the_data(user, lines):
     assert not user.panels.analysis.run.isEnabled()
 
 
+def test_settings_for_classes_leave_the_form_when_the_column_holds_amounts(user, lines):
+    user.open(lines)
+    form = user.ask("run")
+    user.click(form.more)
+    user.type(form.fields["sensitivity"], "0.9")
+    assert user.workspace.inquiry.settings()["sensitivity"] == 0.9
+    user.choose(form.shared.target, "height")
+    assert form.fields["sensitivity"].isHidden() and not form.fields["covariates"].isHidden()
+    assert "sensitivity" not in user.workspace.inquiry.settings()
+
+
 def test_every_kind_of_field_and_every_part_of_a_result(install, new_user, lines, tmp_path):
     install(Everything)
     user = new_user()

@@ -69,14 +69,14 @@ class QuestionForm(QWidget):
 
     def refresh(self) -> None:
         given = self._workspace.inquiry.settings()
-        whole = {name: each.default for name, each in self.question.parameters().items()} | given
+        in_use = self._workspace.inquiry.fields_in_use
         self.shared.refresh(self._form)
         self.more.setText("Fewer settings" if self.more.isChecked() else "More settings")
         for name, parameter in self._parameters.items():
             field, value = self.fields[name], given.get(name)
             # A setting that the user has changed is never out of sight.
             open = self.more.isChecked() or not _is_folded(parameter) or value is not None
-            self._form.setRowVisible(field, open and parameter.matters(whole))
+            self._form.setRowVisible(field, open and name in in_use)
             if isinstance(field, Choice):
                 options = self._options[name] = self._choices(parameter, value)
                 chosen = (

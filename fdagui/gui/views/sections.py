@@ -169,7 +169,7 @@ class SectionTabs(QTabWidget):
         """Many tabs close up before any goes out of sight."""
         titles = map(self.tabText, range(self.count()))
         needed = sum(self.fontMetrics().horizontalAdvance(title) + _TAB_ROOM for title in titles)
-        style = "QTabBar::tab { padding: 5px 3px }" * (needed > self.width())
+        style = "QTabBar::tab { padding: 5px 5px }" * (needed > self.width())
         if style != self.tabBar().styleSheet():
             self.tabBar().setStyleSheet(style)
 

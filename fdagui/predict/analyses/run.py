@@ -56,19 +56,33 @@ class Validate(Analysis):
         help="The class to find", caption="Positive class", place="more"
     )
     sensitivity: float | None = option(
-        None, help="Set the threshold to find this share of it, as in 0.9", gt=0, lt=1, place="more"
+        None,
+        help="Set the threshold to find this share of it, as in 0.9",
+        gt=0,
+        lt=1,
+        place="more",
+        for_task="classification",
     )
     specificity: float | None = option(
-        None, help="Or set it to clear this share of the rest", gt=0, lt=1, place="more"
+        None,
+        help="Or set it to clear this share of the rest",
+        gt=0,
+        lt=1,
+        place="more",
+        for_task="classification",
     )
     none_of_these: bool = option(
         False,
         help="Let the model answer 'none of these' for a curve of no known class",
-        caption="Allow “none of these”",
+        caption="Allow “none”",
         place="more",
+        for_task="classification",
     )
     balance: Balance = option(
-        "auto", help="Whether classes count equally; auto: if very unequal", place="more"
+        "auto",
+        help="Whether classes count equally; auto: if very unequal",
+        place="more",
+        for_task="classification",
     )
     scheduler: str | None = option(None, help=SCHEDULER_HELP, place="command")
     simplest: bool = option(False, help="Save Auto's simplest model, not its best", place="command")
