@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,17 +21,15 @@ from fdagui.plugin import (
     View,
     table_of,
 )
+from fdagui_builtin.analyses.exploration import Exploration
 from fdagui_builtin.analyses.outliers import Distances
 from fdagui_builtin.analyses.telling import gapped, gapped_x, percent
 from fdagui_builtin.representations.component_plots import function_plots, mode_plots, scree_plot
 
-if TYPE_CHECKING:
-    from fdagui_builtin.analyses.explore import Exploration
-
 MOST_DRAWN, MOST_EXPLAINED, MOST_LABELS = 4, 200, 12
 
 
-def later_views(found: "Exploration") -> tuple[Later[Sequence[View]], Later[Sequence[Section]]]:
+def later_views(found: Exploration) -> tuple[Later[Sequence[View]], Later[Sequence[Section]]]:
     def summary() -> list[View]:
         scree = replace(scree_plot(found.found.explained), key="scree")
         return [_scores(found), scree, _overview(found)]
@@ -47,11 +44,11 @@ def later_views(found: "Exploration") -> tuple[Later[Sequence[View]], Later[Sequ
     return Later(lambda _: summary()), Later(lambda _: further())
 
 
-def _ids(found: "Exploration") -> tuple[str, ...]:
+def _ids(found: Exploration) -> tuple[str, ...]:
     return tuple(found.data.ids[row] for row in found.prepared.rows)
 
 
-def _colour(found: "Exploration") -> str:
+def _colour(found: Exploration) -> str:
     """The column that the first two components follow most."""
     shares = {name: found.associations[name][0][:2].max() for name in found.columns}
     few = [
@@ -60,7 +57,7 @@ def _colour(found: "Exploration") -> str:
     return max(few, key=lambda name: shares[name], default="")
 
 
-def _scores(found: "Exploration") -> Scatter:
+def _scores(found: Exploration) -> Scatter:
     components, rows = found.found, found.prepared.rows
     variables = {
         f"PC{k + 1} ({percent(share)})": components.scores[:, k]
@@ -75,7 +72,7 @@ def _scores(found: "Exploration") -> Scatter:
     )  # fmt: skip
 
 
-def _overview(found: "Exploration") -> Table:
+def _overview(found: Exploration) -> Table:
     explained = found.found.explained
     cells = tuple(
         (
@@ -91,7 +88,7 @@ def _overview(found: "Exploration") -> Table:
     return Table("Components", header, cells, caption, key="components")
 
 
-def _associations(found: "Exploration") -> Table:
+def _associations(found: Exploration) -> Table:
     header = "column", *(f"PC{k + 1}" for k in range(len(found.found.explained)))
     cells = tuple((name, *shares.tolist()) for name, (shares, _) in found.associations.items())
     caption = "The share of each component's variation that a column accounts for (adjusted R²)."
@@ -101,7 +98,7 @@ def _associations(found: "Exploration") -> Table:
     )  # fmt: skip
 
 
-def _values(found: "Exploration") -> Table:
+def _values(found: Exploration) -> Table:
     columns: dict[str, list[Cell]] = {"id": list(_ids(found))}
     columns |= {f"PC{k}": row for k, row in enumerate(found.found.scores.T.tolist(), 1)}
     if distances := found.found.distances:
@@ -110,7 +107,7 @@ def _values(found: "Exploration") -> Table:
     return table_of("Scores of every curve", columns, found.prepared.rows, key=VALUES)
 
 
-def _components(found: "Exploration") -> list[View]:
+def _components(found: Exploration) -> list[View]:
     curves, components = found.prepared.curves, found.found
     caption = "How the curves change as each score rises."
     loadings = function_plots(curves, components.loadings, "Loadings", caption)
@@ -121,7 +118,7 @@ def _components(found: "Exploration") -> list[View]:
     return views
 
 
-def _unusual(found: "Exploration", distances: Distances) -> list[View]:
+def _unusual(found: Exploration, distances: Distances) -> list[View]:
     ids, rows, unusual = _ids(found), found.prepared.rows, found.unusual
     texts = tuple(id if k in unusual[:MOST_LABELS] else "" for k, id in enumerate(ids))
     within, off = distances.within, distances.off
@@ -153,7 +150,7 @@ def _unusual(found: "Exploration", distances: Distances) -> list[View]:
 
 
 def _reason(
-    found: "Exploration", distances: Distances, position: int, new_shape: bool
+    found: Exploration, distances: Distances, position: int, new_shape: bool
 ) -> tuple[str, Plot | None]:
     """Where one curve departs from the usual ones, in words and as a picture."""
     prepared, model = found.prepared, distances.model

@@ -38,6 +38,11 @@ class Align(LearnedPreprocessor):
 
     id = "align"
     title = "Align peaks"
+    phrases = (
+        (("method", "shift"), "alignment by shifting"),
+        (("method", "elastic"), "elastic alignment"),
+        (("method", "landmarks"), "landmark alignment"),
+    )
     citation = (
         "Tucker, J. D., Wu, W. and Srivastava, A. (2013). Generative models for functional data "
         "using phase and amplitude separation. Computational Statistics and Data Analysis 61, "

@@ -25,6 +25,11 @@ class Baseline(Preprocessor):
     id = "baseline"
     title = "Baseline correction"
     short_title = "baseline removal"
+    phrases = (
+        (("method", "als"), "asymmetric least squares baseline"),
+        (("method", "polynomial"), "polynomial baseline"),
+        (("method", "rubberband"), "rubber-band baseline"),
+    )
     citation = "Eilers, P. H. C. (2004). Parametric time warping. Analytical Chemistry 76, 404–411."
 
     method: Literal["als", "polynomial", "rubberband"] = option(

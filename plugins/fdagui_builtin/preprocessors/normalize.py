@@ -18,6 +18,12 @@ class Normalize(Preprocessor):
 
     id = "normalize"
     title = "Normalise"
+    phrases = (
+        (("method", "vector"), "unit L² norm"),
+        (("method", "area"), "unit area"),
+        (("method", "peak"), "unit peak height"),
+        (("method", "range"), "scaling to 0–1"),
+    )
 
     method: Literal["vector", "area", "peak", "range"] = option(
         "vector", help="Which measure of size becomes one"
