@@ -80,6 +80,11 @@ class Design(Record):
         return np.searchsorted(self.rows, rows)
 
     @property
+    def in_batches(self) -> bool:
+        """Whether the independent units hold several samples each."""
+        return bool(self.groups.max() < self.samples.max())
+
+    @property
     def sample_column(self) -> str | None:
         """The column that marks replicates, if one does."""
         held_out = self.having("held_out")

@@ -54,10 +54,13 @@ def in_words(validated: ValidatedRecipe) -> Result:
     basis = judged.basis
     scores = validated.scores if basis is validated.held_out else metrics.scores(basis)
     rates, covariates = verdict.detection_text(basis), validated.plan.covariates
+    batches = bool(labelled.design and labelled.design.in_batches)
     return Result(
         labelled.data,
         judged.qualifier + (rates.capitalize() or verdict.headline(scores, basis.balanced)),
-        verdict.verdict(basis, judged.evidence, judged.reasons, validated.p_value, covariates),
+        verdict.verdict(
+            basis, judged.evidence, judged.reasons, validated.p_value, covariates, batches
+        ),
         cautions=judged.cautions,
         evidence=judged.evidence,
         question=judged.question,

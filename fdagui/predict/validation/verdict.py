@@ -104,7 +104,8 @@ def verdict(
     evidence: Evidence,
     reasons: Sequence[str],
     p_value: float | None,
-    covariates: Sequence[str] = (),
+    covariates: Sequence[str],
+    in_batches: bool,
 ) -> str:
     found, name = metrics.scores(held_out), held_out.truth.name
     others = listing(covariates)
@@ -117,7 +118,8 @@ def verdict(
     samples, curves = len(np.unique(held_out.groups)), len(np.unique(held_out.rows))
     tested = "held-out curves"
     if samples < curves:
-        tested += f" from {counted(samples, 'independent sample')}"
+        unit = ("separate batch", "separate batches") if in_batches else ("independent sample",)
+        tested += f" from {counted(samples, *unit)}"
     if said := detection_text(held_out, True):
         figures = f"on {tested}, {said}; the AUC is {_area(found['auc'])}"
     elif held_out.truth.classes:
