@@ -86,7 +86,7 @@ class Reader(Method):
     @classmethod
     def claims(cls, path: Path, head: bytes) -> bool:
         """Whether this is a file to read, given its first bytes."""
-        return path.name.lower().endswith(cls.extensions)
+        return str(path).lower().endswith(cls.extensions)
 
     def read(self, path: Path, task: Task, /) -> Dataset:
         """The file's curves, with a note for each repair. Raises InputError, naming the cause.

@@ -17,10 +17,11 @@ class Dragged:
 
 
 def options_for(role: Role, dragged: Dragged, preview: Preview) -> dict[str, Value]:
+    letters = [f"${name}" for name in preview.column_names]
     top, bottom = (int(preview.row_names[at]) for at in (dragged.rows[0], dragged.rows[-1]))
-    columns, layout = _ranges(dragged.columns, preview.column_names), preview.guesses.get("layout")
+    columns, layout = _ranges(dragged.columns, letters), preview.guesses.get("layout")
     first, across = (
-        preview.column_names[dragged.columns[0]],
+        letters[dragged.columns[0]],
         len(dragged.columns) > len(dragged.rows),
     )
     if role == "x" and across:
@@ -43,7 +44,7 @@ def options_for(role: Role, dragged: Dragged, preview: Preview) -> dict[str, Val
 
 
 def _ranges(places: list[int], letters: list[str]) -> str:
-    """Such as 'C:R,T'."""
+    """Such as '$C:$R,$T'."""
     starts = [place for place in places if place - 1 not in places]
     stops = [place for place in places if place + 1 not in places]
     runs = (dict.fromkeys([letters[a], letters[b]]) for a, b in zip(starts, stops, strict=True))

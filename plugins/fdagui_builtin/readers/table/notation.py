@@ -22,6 +22,8 @@ class Notation:
     """What the other mark means in a number such as 1,234: 'thousands', 'decimal' or unknown."""
 
     def number(self, cell: str) -> float | None:
+        if self.decimal == "." and len(cell) < 400 and _PLAIN.fullmatch(cell):
+            return float(cell)
         if not cell.isascii():
             cell = unicodedata.normalize("NFKC", cell).translate(_SPELLINGS)
         cell = _FORTRAN.sub("e", cell.removesuffix("%").rstrip())

@@ -72,7 +72,9 @@ def stated_columns(given: str | None, headers: list[str]) -> list[int] | None:
 
 def _column(given: str, headers: list[str]) -> int:
     wanted = given.strip().casefold()
-    for spellings in (headers, map(letters, range(len(headers)))):
+    # As in a spreadsheet, $C is the third column, even where another is headed C.
+    places = [letters(column) for column in range(len(headers))]
+    for spellings in (headers, places, [f"${place}" for place in places]):
         for column, spelling in enumerate(spellings):
             if spelling.casefold() == wanted:
                 return column
@@ -85,10 +87,17 @@ def column_name(column: int | None, headers: list[str]) -> str:
         return "none"
     header = headers[column]
     safe = header.casefold() not in ("", "none") and headers.index(header) == column
-    return header if safe and "," not in header else letters(column)
+    return header if safe and "," not in header else _place(column, headers)
 
 
-def column_ranges(columns: Indices) -> str:
+def column_ranges(columns: Indices, headers: list[str]) -> str:
     """Such as 'C:R,T'."""
     runs = np.split(columns, np.flatnonzero(np.diff(columns) != 1) + 1)
-    return ",".join(":".join(dict.fromkeys(map(letters, run[[0, -1]].tolist()))) for run in runs)
+    return ",".join(
+        ":".join(dict.fromkeys(_place(c, headers) for c in run[[0, -1]])) for run in runs
+    )
+
+
+def _place(column: int, headers: list[str]) -> str:
+    place = letters(column)
+    return "$" * (place in headers or place.lower() in headers) + place

@@ -41,7 +41,7 @@ def sentence(candidate: Candidate, data: Dataset) -> str:
         way += f", for each {listing(column_name(c, layout.headers) for c in layout.ids)}"
     elif isinstance(layout, Wide) and layout.kind == "rows":
         points, headers = layout.parts[0].points, candidate.table.sheet.row(layout.names)
-        way += f", in columns {column_ranges(points)[:30]}"
+        way += f", in columns {column_ranges(points, [])[:30]}"
         if not candidate.axis and headers[points[0]]:
             way += f", from '{headers[points[0]][:30]}'"
     x = f"x is {axes.x_name}, " if axes.x_name != "x" else "x is "
@@ -54,12 +54,12 @@ def sentence(candidate: Candidate, data: Dataset) -> str:
 
 def shape_of(sheet: Sheet, task: Task) -> str:
     """The same for files that one program wrote in one way, whatever their numbers."""
-    plain = TableOptions()
+    plain = TableOptions(last_row=int(sheet.filled[0]) + max(200, 100_000 // sheet.kinds.shape[1]))
     if not (tables := find_tables(sheet, find_blocks(sheet, plain, task), plain)):
         return ""
     table = tables[0]
     words = dict.fromkeys(re.sub(r"[-+.,\d]+", "0", name) for name in column_names(table)[:400])
-    traits = list(words), table.columns[-1], table.largest.numeric[0], len(table.blocks) > 1
+    traits = list(words), table.columns[-1], table.largest.numeric[0]
     return hashlib.sha256(" ".join(map(str, traits)).encode()).hexdigest()[:16]
 
 

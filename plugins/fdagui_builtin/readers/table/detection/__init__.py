@@ -75,7 +75,7 @@ def _candidates(
     sheet: Sheet, blocks: list[Block], options: TableOptions, total: int, faults: list[InputError]
 ) -> Iterator[Candidate]:
     # Sections are counted without the odd numbers among the settings, which come and go.
-    sections = [block for block in blocks if len(block.rows) > 2 and block.size > 8]
+    sections = [block for block in blocks if block.size > (8 if len(block.rows) > 2 else 40)]
     tables = find_tables(sheet, blocks, options)
     if options.section:
         if options.section > len(sections):
@@ -150,11 +150,8 @@ def scores_are_close(best: Candidate, other: Candidate) -> bool:
 @Rule
 def other_numbers_look_like_curves(best: Candidate, other: Candidate) -> bool:
     smooth = other.along < SMOOTH and other.ordered
-    return (
-        other.points > 5
-        and other.size > _MINOR * best.size
-        and (smooth or other.score > best.score - _LEAD)
-    ) or other.score >= best.score
+    close = smooth or other.score > best.score - _LEAD
+    return other.points > 5 and other.size > _MINOR * best.size and close and other.score > 0
 
 
 def _doubt(best: Candidate, total: int, options: TableOptions) -> str:

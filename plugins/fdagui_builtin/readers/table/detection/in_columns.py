@@ -189,7 +189,7 @@ def _candidates(table: Table, headers: list[str], axis: Axis | None) -> Iterator
     }
     if kind != "pairs":
         settings["x_column"] = column_name(axis.line if axis else None, headers)
-        settings["value_columns"] = column_ranges(part.curves)
+        settings["value_columns"] = column_ranges(part.curves, headers)
     candidate = Candidate(
         layout,
         table,

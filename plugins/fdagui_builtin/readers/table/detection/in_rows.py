@@ -135,7 +135,7 @@ def _candidates(table: Table, header: int | None, axis: Axis | None) -> Iterator
         "header_row": 0 if header is None else header + 1,
         "id_column": column_name(id, headers),
         "channel_column": column_name(channel, headers),
-        "value_columns": column_ranges(part.points),
+        "value_columns": column_ranges(part.points, headers),
     }
     candidate = Candidate(
         layout,
@@ -159,7 +159,7 @@ def _candidates(table: Table, header: int | None, axis: Axis | None) -> Iterator
         fewer = replace(
             part, points=part.points[1:], labels=np.union1d(part.labels, part.points[:1])
         )
-        settings = settings | {"value_columns": column_ranges(fewer.points)}
+        settings = settings | {"value_columns": column_ranges(fewer.points, headers)}
         layout = replace(layout, parts=(fewer,))
         yield replace(candidate, layout=layout, options=settings, variant=True)
 
