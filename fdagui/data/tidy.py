@@ -11,8 +11,8 @@ from fdagui.data.remarks import Note
 MOST_VALUES = 250_000_000
 _LARGEST_RATIO, _ALWAYS_UNPACKED = 100, 64_000_000
 _OWN_LENGTHS = (
-    "Analyses use the range that all share. To use more, exclude the short curves, or start the "
-    "recipe with stretch."
+    "Predictions use the range that all share. To use more, exclude the short curves, or start "
+    "the recipe with stretch."
 )
 _LARGEST = 1e150
 """Larger numbers overflow when squared: they are an instrument's marks for 'no value'."""
