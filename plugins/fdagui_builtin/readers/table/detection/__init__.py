@@ -51,7 +51,10 @@ def detect(sheets: list[Sheet], options: TableOptions, task: Task) -> Detected:
                 ) | candidate.options
                 found.append(candidate)
     stated = options.layout or options.x_column or options.value_columns
-    every, found = found, [candidate for candidate in found if stated or candidate.score > 0]
+    every, found = (
+        found,
+        [c for c in found if stated or c.score > 0 or large_table_is_worth_asking_about(c)],
+    )
     if not (main := [candidate for candidate in found if not candidate.variant]):
         raise faults[0] if faults else _no_curves(options)
     best = max(main, key=lambda candidate: candidate.score + np.log2(candidate.size))
@@ -140,6 +143,12 @@ def _is_a_rival(best: Candidate, other: Candidate, options: TableOptions) -> boo
     if set(other.blocks) & set(best.blocks):
         return not options.layout and scores_are_close(best, other)
     return other_numbers_look_like_curves(best, other)
+
+
+@Rule
+def large_table_is_worth_asking_about(candidate: Candidate) -> bool:
+    """Noisy curves with no headers earn no points either way."""
+    return candidate.score == 0 and min(candidate.curves, candidate.points) >= 12
 
 
 @Rule

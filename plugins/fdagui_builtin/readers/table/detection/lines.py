@@ -199,7 +199,8 @@ def class_codes_lead(values: Array, count: int) -> bool:
 @Rule
 def values_jump_after_labels(values: Array, jumps: Array, count: int) -> bool:
     """The curves' own steps are far smaller. Several such columns must be on another scale."""
-    own, spread = jumps[count - 1], typical(np.ptp(values[:, count:], axis=1))
+    own = typical(np.abs(values[:, count] - values[:, count - 1]))
+    spread = typical(np.ptp(values[:, count:], axis=1))
     apart = own > 8 * np.nanmax(np.r_[jumps[count : count + 8], 0]) > 0
     apart = apart and own > 4 * typical(jumps[count:]) and (count == 1 or own > spread)
     return bool(apart and (np.ptp(values[:, count - 1]) or count > 1 or not values[0, 0] % 1))
