@@ -84,7 +84,10 @@ class QuestionForm(QWidget):
                 )
                 field.offer(((each.text, k) for k, each in enumerate(options)), next(chosen, 0))
             elif not isinstance(field, QLineEdit):
-                field.setText(literal(listing(value, 1 + (len(value) == 2))) if value else "none")
+                # Qt gives no padding to a button that has a menu.
+                field.setText(
+                    "  " + (literal(listing(value, 1 + (len(value) == 2))) if value else "none")
+                )
             elif not self._workspace.inquiry.field_fault and not field.isModified():
                 field.setText("" if value is None else _as_text(value))
 
