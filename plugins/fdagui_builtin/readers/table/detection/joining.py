@@ -25,10 +25,10 @@ def joined(
     alike = all(grids_are_alike(axes[0], axis) for axis in axes[1:])
     if not alike and not stated:
         candidate = replace(candidate, doubt="Its blocks have different x values.")
-    way = candidate.table.options.layout or layout.kind
+    kind = candidate.table.options.layout or layout.kind
     fit = (
         alike
-        and way not in ("pairs", "channels")
+        and kind not in ("pairs", "channels")
         and len({len(part.curves) for part in layout.parts}) == 1
     )
     usual = fit and same_names_are_channels(ids)
