@@ -219,4 +219,4 @@ def test_a_view_that_fails_does_not_keep_a_project_from_saving(install, tmp_path
     fdagui.save_project(fdagui.Project(data, (run,)), tmp_path / "p.fdaproject")
     [saved] = fdagui.load_project(tmp_path / "p.fdaproject").runs
     sections = {section.title: section.views for section in saved.result.sections}
-    assert "whole numbers only" in sections["What matters"][0].text
+    assert "whole numbers only" in sections["What matters"][-1].text

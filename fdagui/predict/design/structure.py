@@ -79,10 +79,9 @@ class Design(Record):
         """Where rows of the Dataset are in `rows`."""
         return np.searchsorted(self.rows, rows)
 
-    @property
-    def in_batches(self) -> bool:
-        """Whether the independent units hold several samples each."""
-        return bool(self.groups.max() < self.samples.max())
+    def are_batches(self, rows: Indices, groups: Indices) -> bool:
+        """Whether these groups of the Dataset's rows hold several samples each."""
+        return len(np.unique(groups)) < len(np.unique(self.samples[self.positions(rows)]))
 
     @property
     def sample_column(self) -> str | None:

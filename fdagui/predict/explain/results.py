@@ -54,7 +54,7 @@ def in_words(validated: ValidatedRecipe) -> Result:
     basis = judged.basis
     scores = validated.scores if basis is validated.held_out else metrics.scores(basis)
     rates, covariates = verdict.detection_text(basis), validated.plan.covariates
-    batches = bool(labelled.design and labelled.design.in_batches)
+    batches = bool(labelled.design and labelled.design.are_batches(basis.rows, basis.groups))
     return Result(
         labelled.data,
         judged.qualifier + (rates.capitalize() or verdict.headline(scores, basis.balanced)),

@@ -142,7 +142,7 @@ def _model_text(result: ValidatedRecipe) -> Text:
     if names := result.plan.covariates:
         lines.append(f"With the covariates: {', '.join(names)}.")
     lines += filter(None, [decision_text(result)])
-    searched = ", which repeated the whole search" if result.candidates else ""
+    searched = "; the search saw no held-out curve" if result.candidates else ""
     lines.append(f"Validated with {result.labelled.validation}{searched}.")
     if simplest := result.simplest:
         lines.append(

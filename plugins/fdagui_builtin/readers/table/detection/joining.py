@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def joined(
     if usual and not stated and few_names_may_be_sensors(ids[0], len(ids)):
         candidate = replace(candidate, doubt="Its blocks may be channels, or samples.")
     for channels in dict.fromkeys([usual, fit and not usual]):
-        way = "channels" if channels else "curves"
+        way: Literal["channels", "curves"] = "channels" if channels else "curves"
         if stated in (None, "alone", way):
             yield replace(
                 candidate,
