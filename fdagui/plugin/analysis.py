@@ -25,6 +25,8 @@ class Prepared(Record):
     the channels on a common scale."""
     description: str
     """The steps as recipe text, with their settings and any that the engine added; or ''."""
+    prose: str
+    """The same for a methods paragraph."""
     references: tuple[str, ...]
     feature_names: tuple[str, ...] = ()
     """Empty unless a step has turned the curves into features."""

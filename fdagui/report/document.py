@@ -2,16 +2,17 @@
 
 import hashlib
 import platform
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from importlib import metadata
+from itertools import accumulate
 
 import numpy as np
 
-from fdagui.data import counted
+from fdagui.data import counted, listing
 from fdagui.files import AnyPath
 from fdagui.plugin import CURVES, IMPORTANCE, Plot, Result, Table, Text, View
 from fdagui.plugin.registry import registry
@@ -46,7 +47,8 @@ def compose(
         _page_one(draft, ordered[0], len(groups[0]))
         _analysis(draft, ordered[0], draft.chapter, project, _comparison(groups[0]))
     else:
-        _page_one_of_several(draft, [group[0] for group in groups])
+        starts = accumulate(map(len, groups), initial=1)
+        _page_one_of_several(draft, {n: group[0] for group, n in zip(groups, starts, strict=False)})
     for position, entry in enumerate(ordered):
         if position or not one_question:
             leads = next((group for group in groups if group[0] is entry), ())
@@ -134,14 +136,22 @@ def _lines(view: View) -> float:
     return 4 + len(view.cells) if isinstance(view, Table) else np.inf
 
 
-def _page_one_of_several(draft: _Draft, entries: Sequence[ReportedRun]) -> None:
-    first = entries[0].result
+def _page_one_of_several(draft: _Draft, entries: dict[int, ReportedRun]) -> None:
+    """The entries are by chapter. A caution that several share is said once."""
+    first = entries[1].result
     draft.say("title", f"{len(entries)} analyses of {first.data.name}")
     draft.say("subtitle", f"{first.data.summary} · {date.today()}")
-    for entry in entries:
-        draft.say("label", _heading(entry))
+    concerned = defaultdict(list)
+    for number, entry in entries.items():
+        for caution in entry.result.cautions:
+            concerned[caution["text"]].append(number)
+    for number, entry in entries.items():
+        draft.say("label", f"{number}. {_heading(entry)}")
         draft.say("body", entry.result.verdict)
-        draft.say("caution", *(caution["text"] for caution in entry.result.cautions))
+        for text, (earliest, *others) in concerned.items():
+            if earliest == number:
+                also = f" (Also in {listing(others)}.)" if others else ""
+                draft.say("caution", text + also)
     draft.say("body", _design(first))
     draft.show(_key_figure(first))
 

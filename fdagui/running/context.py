@@ -10,6 +10,7 @@ from fdagui.data import Curves, Indices, InputError, Target, counted
 from fdagui.plugin import Context, Prepared, Result, Task
 from fdagui.plugin.analysis import Experiment
 from fdagui.plugin.registry import registry
+from fdagui.predict.explain.wording import steps_text
 from fdagui.predict.tuning.permutation import shuffled
 from fdagui.predict.validate import fit
 from fdagui.predict.validation.labelled import present_classes
@@ -57,7 +58,8 @@ class EngineContext(Context):
             features = common.as_features()
         self.notes += task.notes
         description = " | ".join(map(str, fitted))
-        return Prepared(rows, curves, features, description, references(fitted), names)
+        prose = steps_text(fitted)
+        return Prepared(rows, curves, features, description, prose, references(fitted), names)
 
     def design(
         self, rows: Indices | None = None, target: Target | None = None, group: str | None = None

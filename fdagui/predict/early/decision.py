@@ -194,7 +194,7 @@ class EarlyDecision(Record):
         if self.model:
             text += (
                 " The model at that time was "
-                f"{wording.steps_text(self.model.chains[0], self._references())}. "
+                f"{wording.steps_text(self.model.chains[0].steps, self._references())}. "
                 "The choice of time was repeated within each of five outer folds to validate it."
             )
         return text

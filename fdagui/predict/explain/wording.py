@@ -47,11 +47,11 @@ def references(chains: Iterable[Chain]) -> tuple[str, ...]:
     return chaining.references(step for chain in chains for step in chain.steps)
 
 
-def steps_text(chain: Chain, cited: Sequence[str]) -> str:
-    return ", then ".join(_step_text(step, cited) for step in chain.steps)
+def steps_text(steps: Iterable[FittedStep], cited: Sequence[str] = ()) -> str:
+    return ", then ".join(_step_text(step, cited) for step in steps)
 
 
-def _step_text(step: FittedStep, cited: Sequence[str] | None, settings: bool = True) -> str:
+def _step_text(step: FittedStep, cited: Sequence[str], settings: bool = True) -> str:
     """With every setting that matters, defaults too, so that a stranger can repeat it."""
     text = mid_sentence(step.method.name())
     if cited and (citation := step.method.citation):
@@ -93,7 +93,7 @@ def _model_text(chains: Sequence[Chain], cited: Sequence[str]) -> str:
 def blend_table(result: ValidatedRecipe) -> list[Table]:
     fit = result.final_fit
     cells = tuple(
-        (weight, ", then ".join(_step_text(step, None) for step in chain.steps))
+        (weight, steps_text(chain.steps))
         for weight, chain in zip(fit.weights.tolist(), fit.chains, strict=True)
     )
     table = Table(

@@ -36,7 +36,7 @@ def opening(prepared: Prepared, own: Sequence[str]) -> tuple[str, tuple[str, ...
     )
     if prepared.description:
         cited = ", ".join(str(references.index(each) + 1) for each in prepared.references)
-        text += f", after preprocessing by {prepared.description}" + f" [{cited}]" * bool(cited)
+        text += f", after preprocessing by {prepared.prose}" + f" [{cited}]" * bool(cited)
     return text + ".", references
 
 
