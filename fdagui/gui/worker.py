@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from fdagui.plugin.task import Monitor, Progress
@@ -79,8 +79,8 @@ class Latest:
             ).cancel
 
         self._waiting = begin
-        if not self._cancel_running:
-            self._next()
+        # Begun at once, it would compete with the other panels that follow the same change.
+        QTimer.singleShot(0, self._owner, lambda: self._cancel_running or self._next())
 
     def drop(self) -> None:
         """Nothing that was started so far is delivered."""
