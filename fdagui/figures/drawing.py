@@ -123,7 +123,7 @@ def _settings(chosen: str) -> dict[Any, Any]:
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
         "axes.xmargin": 0.02,
-        "axes.formatter.useoffset": False,
+        "axes.formatter.offset_threshold": 6,
         "axes.formatter.limits": (-4, 6),
         "xtick.major.width": 0.6,
         "ytick.major.width": 0.6,

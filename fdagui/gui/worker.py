@@ -80,7 +80,7 @@ class Latest:
 
         self._waiting = begin
         # Begun at once, it would compete with the other panels that follow the same change.
-        QTimer.singleShot(0, self._owner, lambda: self._cancel_running or self._next())
+        QTimer.singleShot(0, self._owner, self._next_if_idle)
 
     def drop(self) -> None:
         """Nothing that was started so far is delivered."""
@@ -88,6 +88,10 @@ class Latest:
         self._waiting = None
         if self._cancel_running:
             self._cancel_running()
+
+    def _next_if_idle(self) -> None:
+        if not self._cancel_running:
+            self._next()
 
     def _next(self) -> None:
         begin, self._waiting, self._cancel_running = self._waiting, None, None

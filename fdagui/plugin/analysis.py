@@ -59,6 +59,8 @@ class Experiment(Record):
     """What cannot be told from the target."""
     drift: tuple[Indices, Doubt] | None = None
     """Each curve's place in an order along which both the curves and a numeric target drift."""
+    exclusions: Doubt | None = None
+    """Set if curves are excluded, and the user has not vouched for the reason."""
 
 
 @dataclass

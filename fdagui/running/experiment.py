@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fdagui.data import Dataset, Indices, Target
+from fdagui.data import Dataset, Indices, Target, counted
 from fdagui.plugin.analysis import Doubt, Experiment
 from fdagui.predict.design import wording
 from fdagui.predict.design.groups import (
@@ -70,7 +70,16 @@ def experiment_of(
         _drift(design, at, name, data.answers.get("drift"))
         if target and not target.classes
         else None,
+        _exclusions(data),
     )
+
+
+def _exclusions(data: Dataset) -> Doubt | None:
+    question = wording.EXCLUSIONS
+    if not data.excluded or (answer := data.answers.get(question.key)):
+        return None
+    reason = f"{counted(len(data.excluded), 'curve was', 'curves were')} excluded."
+    return Doubt(reason, question, wording.asking(question), answer is False)
 
 
 def _pairing(data: Dataset, design: Design, target: Target) -> list[Structure]:

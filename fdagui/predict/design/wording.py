@@ -16,6 +16,12 @@ TREATMENTS: dict[Role, str] = {
     "harmless": "nothing: it does not go with the target",
     "denied": "nothing, as you said",
 }
+EXCLUSIONS = Question(
+    "excluded",
+    "Were the curves excluded for a reason that has nothing to do with the result?",
+    "Yes: leave them out",
+    "No: count them",
+)
 
 
 def description(design: Design) -> str:

@@ -54,6 +54,8 @@ _MOST_ODD = 10
 
 def first_views(result: ValidatedRecipe) -> list[View]:
     scores = score_views.score_table(result.scores, result.held_out)
+    if result.plan.test and result.judgement.basis is not result.held_out:
+        scores = replace(scores, title="Scores on the whole test set")
     return [scores, score_views.key_figure(result.held_out), _model_text(result)]
 
 

@@ -66,8 +66,9 @@ def _step_text(step: FittedStep, cited: Sequence[str], settings: bool = True) ->
 
 
 def _setting_text(step: FittedStep, name: str, value: Value) -> str:
-    if isinstance(value, str):
-        return f"{name.replace('_', ' ')}: {value}"
+    if isinstance(value, str | bool):
+        said = value if isinstance(value, str) else "yes" if value else "no"
+        return f"{name.replace('_', ' ')}: {said}"
     rounded = float(f"{value:.4g}") if isinstance(value, float) else value
     return settings_in_words(RecipeStep(type(step.method), {name: (rounded,)}))
 

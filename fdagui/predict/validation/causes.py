@@ -158,13 +158,7 @@ def restore_excluded(found: Judgement, excluded: HeldOut | None, must_count: boo
     # Where they are the model's own mistakes, the curves that stayed were chosen to suit it too.
     picked = size > len(np.unique(basis.rows)) / 20 and excluded.losses.mean() > 2 * basis.loss
     if found.evidence == "clear" and not beats_guessing(both, tuned=picked):
-        question = Question(
-            "excluded",
-            "Were the curves excluded for a reason that has nothing to do with their predictions?",
-            "Yes: leave them out",
-            "No: count them",
-        )
-        found.doubt("excluded", reason, question, must_count)
+        found.doubt("excluded", reason, wording.EXCLUSIONS, must_count)
     else:
         found.caution("excluded", reason)
 

@@ -19,7 +19,6 @@ from fdagui.plugin import (
     Prepared,
     Result,
     Target,
-    counted,
     fields,
     option,
 )
@@ -103,15 +102,15 @@ class Differ(Analysis):
         if design.members:
             context.note("samples", f"Counted as one sample: {design.members}.")
         doubts = self._doubts(found, prepared, design, context)
-        if data.excluded and found.regions:
-            cautions += self._with_the_excluded(data, context)
+        if design.exclusions and found.regions:
+            doubts += self._with_the_excluded(design.exclusions, data, context)
         evidence: Evidence = "clear" if found.regions else "unclear"
         if doubts:
             evidence = "unclear" if any(each.confirmed for each in doubts) else "doubtful"
-        cautions += [
-            Caution(code="confounded" if found.regions else "replicates", text=text)
-            for text in (each.reason if each.confirmed else each.asking for each in doubts)
-        ]
+        for each in doubts:
+            code = "confounded" if found.regions else "replicates"
+            code = "excluded" if each.question.key == "excluded" else code
+            cautions.append(Caution(code=code, text=each.reason if each.confirmed else each.asking))
         text, references = opening(prepared, [NICHOLS])
         seed, permutations = context.seed, self.permutations
         return Result(
@@ -167,18 +166,15 @@ class Differ(Analysis):
                     return [*design.confounders, doubt]
         return list(design.confounders)
 
-    def _with_the_excluded(self, data: Dataset, context: Context) -> list[Caution]:
+    def _with_the_excluded(self, doubt: Doubt, data: Dataset, context: Context) -> list[Doubt]:
         """Leaving out the curves that disagree can make a difference where there is none."""
         try:
             whole = context.analyse(self.id, replace(data, excluded=()), **dict(self)).summary
         except InputError:
             # They could not have been used anyway.
             return []
-        text = (
-            f"With the {counted(len(data.excluded), 'excluded curve')} put back, there is no "
-            f"clear difference ({p_text(whole['p_value'])})."
-        )
-        return [] if whole["regions"] else [Caution(code="excluded", text=text)]
+        text = f"{doubt.reason} With all, no difference is clear ({p_text(whole['p_value'])})."
+        return [] if whole["regions"] else [replace(doubt, reason=text)]
 
     def _test(
         self,

@@ -138,13 +138,18 @@ def test_a_class_measured_on_its_own_day_is_doubtful(wiggles):
     assert fdagui.analyse("differ", data, by="by").evidence == "doubtful"
 
 
-def test_a_difference_made_by_excluding_curves_is_cautioned(wiggles):
+def test_a_difference_made_by_excluding_curves_is_doubtful(wiggles):
     values, by = wiggles(np.random.default_rng(0), 80), np.arange(80) % 2
     disagreeing = np.flatnonzero((values[:, 20] > 0) == by)
     data = edits.exclude(Dataset.from_arrays(values, None, {"by": by}), disagreeing)
-    assert [each["code"] for each in fdagui.analyse("differ", data, by="by").cautions] == [
-        "excluded"
-    ]
+    result = fdagui.analyse("differ", data, by="by")
+    assert (result.evidence, [each["code"] for each in result.cautions]) == (
+        "doubtful",
+        ["excluded"],
+    )
+    for answer, evidence in ((True, "clear"), (False, "unclear")):
+        answered = data.answering({result.question.key: answer})
+        assert fdagui.analyse("differ", answered, by="by").evidence == evidence
 
 
 def test_features_are_tested_by_name(samples):
