@@ -11,8 +11,11 @@ ROOT = Path(__file__).resolve().parent.parent
 SIZES = (60, 400), (1_000, 1_000), (10_000, 1_000), (100, 20_000)
 Answer = TypeVar("Answer")
 ONE_CORE = os.environ.get("FDAGUI_THREADS") == "1"
-clock = time.process_time if ONE_CORE else time.perf_counter
-"""On one core it counts CPU time, which other work on the machine hardly disturbs."""
+
+
+def clock() -> float:
+    """On one core it counts CPU time, which other work on the machine hardly disturbs."""
+    return time.process_time() + sum(os.times()[2:4]) if ONE_CORE else time.perf_counter()
 
 
 def best_time(

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import xlsxwriter
-from harness import SIZES, best_time, print_table, size_names
+from harness import SIZES, best_time, clock, print_table, size_names
 from one_run import generated
 from scipy.io import savemat
 
@@ -78,5 +78,6 @@ if __name__ == "__main__":
     for size in SIZES:
         with tempfile.TemporaryDirectory() as scratch:
             for name, job in jobs(generated(*size), Path(scratch)):
-                seconds[name].append(f"{best_time(job, runs=2)[0]:.2f}")
+                runs = 1 if size[0] > 1000 else 2
+                seconds[name].append(f"{best_time(job, runs, clock)[0]:.2f}")
     print_table(("seconds", *size_names()), ((name, *row) for name, row in seconds.items()))
