@@ -36,6 +36,9 @@ NICHOLS = (
     "neuroimaging: a primer with examples. Human Brain Mapping 15, 1–25."
 )
 
+_FAR = 2.0
+"""In ranges of the curves that were kept."""
+
 
 class Differ(Analysis):
     """Tests where along the curve groups differ, or where it follows a number.
@@ -169,11 +172,17 @@ class Differ(Analysis):
     def _with_the_excluded(self, doubt: Doubt, data: Dataset, context: Context) -> list[Doubt]:
         """Leaving out the curves that disagree can make a difference where there is none."""
         try:
-            whole = context.analyse(self.id, replace(data, excluded=()), **dict(self)).summary
+            faulty = _unlike_the_rest(data)
+            if len(faulty) == len(data.excluded):
+                return []
+            whole = context.analyse(self.id, replace(data, excluded=faulty), **dict(self)).summary
         except InputError:
             # They could not have been used anyway.
             return []
-        text = f"{doubt.reason} With all, no difference is clear ({p_text(whole['p_value'])})."
+        text = (
+            f"{doubt.reason} With those that look like the others put back, there is no clear "
+            f"difference ({p_text(whole['p_value'])})."
+        )
         return [] if whole["regions"] else [replace(doubt, reason=text)]
 
     def _test(
@@ -204,6 +213,18 @@ def _are_levels_of(batches: Indices, target: Target) -> bool:
         return False
     left = target.values - group_means(target.matrix, batches)[batches, 0]
     return bool(left.var() < target.values.var() / 2)
+
+
+def _unlike_the_rest(data: Dataset) -> tuple[int, ...]:
+    """Excluded curves that are blank, or whose level or spread is far beyond the others'."""
+    sizes = np.full((len(data), 2), np.inf)
+    for row in range(len(data)):
+        values = data.curves.curve(row)[1]
+        if len(seen := values[~np.isnan(values)]):
+            sizes[row] = seen.mean(), seen.std()
+    kept = np.delete(sizes, data.excluded, axis=0)
+    far = np.abs(sizes - kept.mean(axis=0)) > _FAR * np.ptp(kept, axis=0)
+    return tuple(row for row in data.excluded if far[row].any())
 
 
 def _tested_curves(prepared: Prepared) -> Curves:

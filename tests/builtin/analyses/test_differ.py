@@ -152,6 +152,14 @@ def test_a_difference_made_by_excluding_curves_is_doubtful(wiggles):
         assert fdagui.analyse("differ", answered, by="by").evidence == evidence
 
 
+def test_excluding_a_faulty_scan_raises_no_doubt(wiggles):
+    values, by = wiggles(np.random.default_rng(0), 20), np.arange(20) % 2
+    values[:, 20] += 4 * values.std() * by
+    values[[0, 2, 4, 6, 8]] += 1000
+    data = edits.exclude(Dataset.from_arrays(values, None, {"by": by}), [0, 2, 4, 6, 8])
+    assert fdagui.analyse("differ", data, by="by").evidence == "clear"
+
+
 def test_features_are_tested_by_name(samples):
     data = fdagui.read(samples / "tecator.csv")
     steps = "band(start=920, stop=940, baseline=line, more=960..1000)"
