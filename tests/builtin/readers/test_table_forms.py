@@ -405,3 +405,10 @@ def test_annotations_that_resemble_x_or_values_are_not_taken_for_them(text, valu
     data = read_text(text)
     np.testing.assert_array_equal(data.x, X)
     np.testing.assert_array_equal(data.values, values)
+
+
+def test_a_long_table_of_long_recordings_opens_unasked():
+    rows = (
+        f"{id},{at / 500},{np.sin(at / 90 + id):.4f}" for id in range(3) for at in range(40_000)
+    )
+    assert read_text("\n".join(["id,x,value", *rows])).values.shape == (3, 40_000)

@@ -139,7 +139,7 @@ def a_curve_is_called_id(c: Candidate) -> object:
 def x_recurs_for_each_curve(c: Candidate) -> object:
     if not isinstance(c.layout, Long) or not c.axis or c.curves < 2:
         return False
-    rows = c.layout.rows[:30_000]
+    rows = c.layout.rows[: max(30_000, 3 * c.points)]
     return c.table.sheet.levels(rows, c.layout.x).max() < min(0.6 * len(rows), 1.5 * c.points)
 
 

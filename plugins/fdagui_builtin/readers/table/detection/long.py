@@ -70,7 +70,8 @@ def _sample(table: Table, rows: Indices, headers: list[str]) -> Indices:
     column = max(table.columns.tolist(), key=lambda column: names.id_rank(headers[column]))
     if len(rows) > _MOST_ROWS and names.id_rank(headers[column]):
         levels = filled_down(table.sheet.levels(rows, column))
-        ids = lines(*dict.fromkeys(levels[:_MOST_ROWS].tolist()))
+        second = int(levels[np.argmax(levels != levels[0])])
+        ids = lines(*dict.fromkeys([*levels[:_MOST_ROWS].tolist(), second]))
         within = np.bincount(levels)[ids].cumsum() <= _MOST_ROWS
         return rows[np.isin(levels, ids[: max(2, within.sum())])][: 10 * _MOST_ROWS]
     return rows[: _MOST_ROWS if len(table.columns) > 8 else 4 * _MOST_ROWS]
