@@ -4,6 +4,7 @@ import runpy
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,9 @@ def test_the_files_of_every_format_version_still_open(files):
         assert (project.notes, project.warnings) == ("Some notes", ())
         assert project.runs[0].result.candidates
         assert all(run.result.sections and run.result.verdict for run in project.runs)
+        aged = replace(new, columns={**new.columns, "age": np.arange(len(new)) % 7.0})
+        for path in folder.glob("*.fdamodel"):
+            assert np.mean(fdagui.load_model(path).assess(aged).answered) > 0.8
 
 
 def test_a_file_holds_only_json_and_plain_arrays(saved):
