@@ -1,7 +1,8 @@
 """Text files as sheets. Regular stretches go through numpy's parser, and the rest cell by cell."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 from statistics import median_low
@@ -35,7 +36,14 @@ _QUOTED = re.compile(r'(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*+("?)')
 
 
 def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet, Dialect]:
-    blocks = _blocks(path, options.encoding, task)
+    # An error would keep the file open, and Windows then lets nobody change or delete it.
+    with closing(_blocks(path, options.encoding, task)) as blocks:
+        return _parsed(path, blocks, options, task)
+
+
+def _parsed(
+    path: Path, blocks: Iterator[bytes], options: TableOptions, task: Task
+) -> tuple[Sheet, Dialect]:
     lines = _lines(next(blocks, b""), options.encoding)
     if len(_CONTROL.findall(head := "".join(lines[:200])[:4000])) > 0.02 * len(head) + 2:
         raise InputError("It is not a table or any other kind of file that fdagui can read.")
@@ -66,7 +74,7 @@ def read_delimited(path: Path, options: TableOptions, task: Task) -> tuple[Sheet
     return parser.builder.finish(notes), dialect
 
 
-def _blocks(path: Path, encoding: str | None, task: Task) -> Iterator[bytes]:
+def _blocks(path: Path, encoding: str | None, task: Task) -> Generator[bytes, None, None]:
     try:
         wide = len("\n\n".encode(encoding or "utf-8")) > len("\n".encode(encoding or "utf-8")) + 1
     except (LookupError, ValueError):
