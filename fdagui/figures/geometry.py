@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fdagui.data import AnyCurves, Array, Curves, Indices, Mask
 from fdagui.data.grid import fill_gaps, interpolate
-from fdagui.plugin import Bundle, Points
+from fdagui.plugin import Bundle, Points, view_helpers
 from fdagui.plugin.task import Monitor
 
 _BLOCK_VALUES = 250_000
@@ -49,12 +49,7 @@ def values_at(curves: AnyCurves, channel: int, rows: Indices, x: Array) -> Array
         values = interpolate(curves.x[part], curves.values[rows, channel, part], x)
         values[:, (x < curves.x[0]) | (x > curves.x[-1])] = np.nan
         return values
-    values = np.full((len(rows), len(x)), np.nan)
-    for position, row in enumerate(rows):
-        own_x, own = curves.curve(row)
-        if (seen := ~np.isnan(own[channel])).any():
-            values[position] = np.interp(x, own_x[seen], own[channel, seen], np.nan, np.nan)
-    return values
+    return view_helpers.within_own_ends(curves, channel, rows, x)
 
 
 def polyline(curves: AnyCurves, channel: int, rows: Indices) -> tuple[Array, Array, Mask]:

@@ -100,3 +100,13 @@ def relinked(view: View, rows: Indices) -> View:
         )
         return replace(view, layers=layers)
     return view
+
+
+def within_own_ends(curves: AnyCurves, channel: int, rows: Indices, x: Array) -> Array:
+    """Each curve's points joined by lines at x, and NaN beyond its own ends."""
+    values = np.full((len(rows), len(x)), np.nan)
+    for position, row in enumerate(rows):
+        own_x, own = curves.curve(row)
+        if (seen := ~np.isnan(own[channel])).any():
+            values[position] = np.interp(x, own_x[seen], own[channel, seen], np.nan, np.nan)
+    return values

@@ -54,9 +54,9 @@ def _strata(target: Target) -> list[Indices]:
     most = COUNT // 2 if target.classes else _MOST_LEVELS
     fewest = max(_FEWEST_MIXED, len(target) // most)
     ends = np.cumsum(target.counts) if target.classes else np.arange(len(target))
-    cuts = [0]
+    cuts, size = [0], len(target)
     for end in ends.tolist():
-        if min(end - cuts[-1], len(target) - end) >= fewest:
+        if min(end - cuts[-1], size - end) >= fewest:
             cuts.append(end)
     return [rows[:: -(-len(rows) // _MOST_MIXED)] for rows in np.split(order, cuts[1:])]
 

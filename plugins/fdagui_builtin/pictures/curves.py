@@ -17,6 +17,7 @@ from fdagui.plugin import (
     Picture,
     Plot,
     Scene,
+    view_helpers,
 )
 from fdagui_builtin.numerics.blocks import row_blocks
 
@@ -77,12 +78,6 @@ def _moments(scene: Scene, members: Indices, x: Array) -> tuple[Array, Array, Ar
 
 
 def _within_ends(curves: AnyCurves, channel: int, rows: Indices, x: Array) -> Array:
-    """Each curve's points joined by lines, and NaN beyond its own ends."""
     if isinstance(curves, Curves) and not np.isnan((whole := curves.values[rows, channel]).sum()):
         return np.asarray(whole)
-    values = np.full((len(rows), len(x)), np.nan)
-    for position, row in enumerate(rows):
-        own_x, own = curves.curve(row)
-        if (seen := ~np.isnan(own[channel])).any():
-            values[position] = np.interp(x, own_x[seen], own[channel, seen], np.nan, np.nan)
-    return values
+    return view_helpers.within_own_ends(curves, channel, rows, x)
